@@ -1,0 +1,1 @@
+"""pagefold turns a stream of raw web pages into clean, de-duplicated records."""

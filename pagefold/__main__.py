@@ -1,0 +1,3 @@
+from pagefold.cli.main import main
+
+main()

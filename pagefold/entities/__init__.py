@@ -1,0 +1,1 @@
+"""Entities: stable ids, versions and merged records, derived from records and their grouping."""

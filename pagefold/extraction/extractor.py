@@ -1,0 +1,13 @@
+"""Extraction in the stream: pages in, each page's records out."""
+
+from dataclasses import dataclass, field
+
+from pagefold.schemas.events import Page
+from pagefold.schemas.records import ExtractedPage
+
+
+@dataclass
+class Extraction:
+    pages: list[ExtractedPage] = field(default_factory=list)
+    empty: list[Page] = field(default_factory=list)  # held no record, which withdraws nothing
+    refused: list[tuple[Page, str]] = field(default_factory=list)  # with the reason

@@ -1,0 +1,1 @@
+"""Decides which records are the same thing."""

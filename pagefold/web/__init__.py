@@ -1,0 +1,1 @@
+"""URLs and HTML, read as a browser reads them."""

@@ -1,0 +1,61 @@
+"""Which site a URL belongs to, and which URLs are the same page."""
+
+import re
+from functools import cache, lru_cache
+from typing import Any
+
+from ada_url import URL, join_url
+
+_TRACKING = re.compile(
+    r"utm_\w+|_ga|_gl|_hs(enc|mi)|(g|d|fb|ms|tw|tt|y)clid|msclkid|[gw]braid|gad_\w+|srsltid|igshid"
+    r"|mc_[ce]id|mkt_tok|spm|scm|ref_|ref_src|(pk|mtm)_\w+",
+    re.IGNORECASE,
+)
+
+
+def host_of(url: str) -> str:
+    """In lower case and punycode; "" for a URL without one."""
+    try:
+        return URL(url).hostname.rstrip(".")
+    except ValueError:
+        return ""
+
+
+def site_of(url: str) -> str:
+    """The registered domain: "shop.example.co.uk" belongs to "example.co.uk"."""
+    return _registered_domain(host_of(url))
+
+
+@lru_cache(maxsize=10_000)
+def _registered_domain(host: str) -> str:
+    if host.count(".") < 2 or host.rpartition(".")[2].isdigit():
+        return host
+    return str(_public_suffixes().privatesuffix(host) or host)
+
+
+@cache
+def _public_suffixes() -> Any:
+    from publicsuffixlist import PublicSuffixList
+
+    return PublicSuffixList()
+
+
+def absolute_url(base: str, link: str) -> str | None:
+    """Where a link on the page at `base` leads, or None if that is not a web page."""
+    try:
+        url = join_url(base, link.strip())
+    except ValueError:
+        return None
+    return url if url.startswith(("http://", "https://")) else None
+
+
+def canonical_url(url: str) -> str:
+    """Equal for URLs of the same page. For comparing only: output shows a URL as it came."""
+    try:
+        parsed = URL(url)
+    except ValueError:
+        return url
+    pairs = parsed.search[1:].split("&")
+    query = "&".join(sorted(p for p in pairs if p and not _TRACKING.fullmatch(p.partition("=")[0])))
+    route = parsed.hash if parsed.hash.startswith(("#!", "#/")) else ""
+    return f"{parsed.host}{parsed.pathname}{'?' if query else ''}{query}{route}"

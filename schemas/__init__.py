@@ -1,0 +1,1 @@
+"""The data that flows through pagefold, typed: config, input events, records and outputs."""

@@ -1,0 +1,1 @@
+"""Where events come from and go to: files and Kafka. Importing this package starts nothing."""
