@@ -10,4 +10,4 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-pytest_plugins = ["tests.support.command"]
+pytest_plugins = ["tests.support.command", "tests.support.services"]
