@@ -62,6 +62,9 @@ class RecordKey(Struct, frozen=True, order=True, gc=False):
     source: str
     id: str
 
+    def __str__(self) -> str:
+        return f"{self.source}:{self.id}"
+
 
 Verdict = Literal["same", "different", "unsure", "undo"]
 
@@ -85,3 +88,7 @@ def page_origin(url: str) -> str:
 
 def record_origin(source: str, record_id: str) -> str:
     return f"{source}\0{record_id}"
+
+
+def is_page_origin(origin: str) -> bool:
+    return origin.startswith("\0")

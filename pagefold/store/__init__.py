@@ -1,6 +1,8 @@
 """Stores: SQLite for one process, Redis for many."""
 
-from contextlib import suppress
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from pagefold.store.base import ConflictError, Expect, Store, StoreError
@@ -21,6 +23,14 @@ def open_store(state: str | None, prefix: str = "pagefold", *, create: bool = Tr
         store.close()
         raise
     return store
+
+
+@contextmanager
+def open_stores(state: str | None, prefix: str, *, create: bool = True) -> Iterator[list[Store]]:
+    """Several Redis addresses may be joined by commas. Shard n lives on store n modulo their number."""
+    states = re.split(r",(?=(?:rediss?|unix)://)", state) if state and is_redis(state) else [state]
+    with ExitStack() as opened:
+        yield [opened.enter_context(open_store(each, prefix, create=create)) for each in states]
 
 
 def _connect(state: str | None, prefix: str, create: bool) -> Store:

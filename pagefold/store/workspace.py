@@ -17,7 +17,7 @@ class Codec(NamedTuple, Generic[V]):
     decode: Callable[[bytes], V]
 
 
-NUMBER: Codec[int] = Codec(lambda number: number.to_bytes(5), int.from_bytes)
+NUMBER: Codec[int] = Codec(lambda number: number.to_bytes(8), int.from_bytes)
 TEXT: Codec[str] = Codec(str.encode, bytes.decode)
 BYTES: Codec[bytes] = Codec(bytes, bytes)
 

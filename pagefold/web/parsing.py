@@ -43,8 +43,10 @@ def parse_html(html: bytes, limits: Limits) -> LexborHTMLParser:
     _expect_success(_end(document.mem_id))
     if (
         deepest_seen + min(len(html), _CHUNK) // _SHORTEST_TAG > limits.nesting
-        or (len(html) // _SHORTEST_TAG > limits.elements_per_page > 0
-        and html.count(b"<") > limits.elements_per_page)
+        or (
+            len(html) // _SHORTEST_TAG > limits.elements_per_page > 0
+            and html.count(b"<") > limits.elements_per_page
+        )
         or thread_time() - started > _ORDINARY_SECONDS
     ):
         _measure_whole(document, limits)

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, PlainSerializer
 
 from pagefold.schemas.config.methods import Methods
 
@@ -11,10 +11,13 @@ _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 
 
 def _seconds(given: object) -> int:
-    parts = re.fullmatch(r"([1-9]\d{0,8})\s*([smhdw])", str(given).strip().lower())
+    parts = re.fullmatch(r"([1-9]\d{0,14})\s*([smhdw])", str(given).strip().lower())
     if not parts:
         raise ValueError('must be a number and a unit (s, m, h, d or w), such as "30d"')
     return int(parts[1]) * _SECONDS[parts[2]]
+
+
+Seconds = Annotated[int, BeforeValidator(_seconds), PlainSerializer(lambda seconds: f"{seconds}s")]
 
 
 class Match(Methods):
@@ -22,6 +25,6 @@ class Match(Methods):
     partition_by: str | None = None
     resolution: Literal["merge", "keep_one", "review"] = "merge"
     trusted_sources: tuple[str, ...] = ()  # most trusted first
-    window: Annotated[int | None, BeforeValidator(_seconds)] = None  # seconds
+    window: Seconds | None = None
     tombstone_expired: bool = False
     shards: int = Field(default=1, ge=1, le=256)

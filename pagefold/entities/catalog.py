@@ -1,0 +1,259 @@
+"""Reads what the match stage has stored. It writes nothing and remembers nothing, so any process may."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from msgspec import Struct
+
+from pagefold.entities.decisions import Decisions, describe
+from pagefold.entities.ledger import Ledger, RecordRow, parse_entity_id
+from pagefold.entities.merging import Merger
+from pagefold.entities.refusals import Refusals
+from pagefold.entities.reviews import ReviewQueue
+from pagefold.entities.settings import with_settings
+from pagefold.entities.statistics import History, Point, Totals
+from pagefold.matching.linker import Linker
+from pagefold.schemas.config import Config
+from pagefold.schemas.entities import Entity, Explanation, Member, Review
+from pagefold.schemas.errors import PagefoldError
+from pagefold.schemas.events import DeadLetter
+from pagefold.schemas.records import Decision, Record, RecordKey, page_origin
+from pagefold.store.base import Store
+
+_ENTITIES_PER_READ = 500
+
+
+class NotFoundError(PagefoldError):
+    pass
+
+
+class Placed(Struct):
+    """A stored record, and the entity it is in."""
+
+    record: Record
+    entity: str
+
+
+class Link(Struct):
+    """A stored pair of records."""
+
+    left: Member
+    right: Member
+    right_entity: str
+    probability: float
+
+
+class Hit(Struct):
+    """A stored entity that a record would be compared with, and its best pair."""
+
+    entity: Entity
+    evidence: Explanation
+
+
+class _Shard:
+    def __init__(self, config: Config, store: Store, number: int) -> None:
+        self._config = config
+        self.ledger = Ledger(store, number)
+        self.decisions = Decisions(self.ledger)
+
+    @cached_property
+    def linker(self) -> Linker:
+        return self.ledger.open_linker(self._config)
+
+    def placed(self, row: RecordRow) -> Placed:
+        return Placed(row.record, self.ledger.entity_id(row.entity))
+
+
+class Catalog:
+    """Shard n is read from store n modulo their number. `config` is the one the state was built under."""
+
+    def __init__(self, config: Config, *stores: Store) -> None:
+        self._stores = stores
+        head = Ledger(stores[0], 0).head
+        self.config = with_settings(config, head.settings)
+        self.published = head.published  # if so, changes must go through Kafka
+        self._merger = Merger(self.config)
+
+    def entities(self) -> Iterator[Entity]:
+        """Every live entity, oldest first within a shard."""
+        for number in range(self.config.match.shards):
+            rows = sorted(self._shard(number).ledger.entities.scan(), key=lambda row: row[0])
+            for start in range(0, len(rows), _ENTITIES_PER_READ):
+                yield from self._merger.entities(
+                    self._shard(number).ledger, rows[start : start + _ENTITIES_PER_READ]
+                )
+
+    def entity(self, entity_id: str) -> Entity | None:
+        shard, numbers = self._locate(entity_id)
+        return next(iter(self._entities(shard, numbers)), None)
+
+    def members(self, entity_id: str, limit: int | None = None) -> list[Record]:
+        shard, numbers = self._locate(entity_id)
+        members = [n for row in shard.ledger.entities.get_many(numbers) if row for n in row.members]
+        return list(filter(None, shard.ledger.read_records(members[:limit])))
+
+    def record(self, key: RecordKey) -> Placed | None:
+        found = self._find(key)
+        return found and found[0].placed(found[2])
+
+    def resolve(self, name: str) -> list[RecordKey]:
+        """The records that a person means by "source:id", a page's URL, an entity id or a record's id alone."""
+        by_source = [RecordKey(name[:at], name[at + 1 :]) for at, letter in enumerate(name) if letter == ":"]
+        keys = [key for key in by_source if self._find(key)] or self._on_page(name)
+        keys = keys or [RecordKey(record.source, record.id) for record in self.members(name)]
+        return keys or [self._with_id(name)]
+
+    def links(self, keys: Sequence[RecordKey]) -> list[Link]:
+        """The stored evidence that involves these records, strongest first. `left` is one of them."""
+        links = []
+        for shard in self._shards():
+            own = set(filter(None, shard.ledger.numbers_of(keys)))
+            evidence = shard.linker.evidence(sorted(own)) if own else {}
+            shard.ledger.records.get_many([number for pair in evidence for number in pair])
+            for pair, probability in evidence.items():
+                left, right = shard.ledger.records.get_many(pair if pair[0] in own else pair[::-1])
+                if left and right:
+                    links.append(
+                        Link(left.member, right.member, shard.placed(right).entity, float(probability))
+                    )
+        return sorted(links, key=lambda link: -link.probability)
+
+    def explain(self, left: RecordKey, right: RecordKey) -> Explanation:
+        (shard, first, _), (other, second, _) = self._need(left), self._need(right)
+        if shard.ledger.shard != other.ledger.shard:
+            raise PagefoldError(f"{left} and {right} are on different shards, so they are never compared")
+        if first == second:
+            raise PagefoldError(f"{left} is named twice: give two different records")
+        explanation = shard.linker.explain([(min(first, second), max(first, second))])[0]
+        if first > second:
+            explanation.left, explanation.right = explanation.right, explanation.left
+            for field in explanation.fields:
+                field.left, field.right = field.right, field.left
+        if decision := shard.decisions.between(left, right):
+            explanation.reasons.append(f"decided: {describe(decision)}")
+        return explanation
+
+    def lookup(self, record: Record) -> list[Hit]:
+        """What a record would match, best first. It is not stored."""
+        hits: dict[str, Hit] = {}
+        for shard in self._shards():
+            for number, evidence in shard.linker.lookup(record):
+                row = shard.ledger.records.get(number)
+                if row and shard.placed(row).entity not in hits:
+                    hits |= {
+                        entity.id: Hit(entity, evidence) for entity in self._entities(shard, [row.entity])
+                    }
+        return sorted(hits.values(), key=lambda hit: -hit.evidence.probability)
+
+    def search(self, text: str, limit: int = 20) -> list[Entity]:
+        found: list[tuple[int, Entity]] = []
+        for shard in self._shards():
+            # Several of the best records are often members of one entity.
+            rows = filter(None, shard.ledger.records.get_many(shard.linker.search(text, limit * 5)))
+            found += enumerate(self._entities(shard, list(dict.fromkeys(row.entity for row in rows))[:limit]))
+        return [entity for _, entity in sorted(found, key=lambda ranked: ranked[0])[:limit]]
+
+    def newest(self, limit: int = 20) -> list[Entity]:
+        """The entities of the records that came last."""
+        found: list[Entity] = []
+        for shard in self._shards():
+            end = shard.ledger.head.next_record
+            rows = filter(
+                None, shard.ledger.records.get_many(range(end - 1, max(end - limit * 5, 1) - 1, -1))
+            )
+            found += self._entities(shard, list(dict.fromkeys(row.entity for row in rows))[:limit])
+        return found[:limit]
+
+    def reviews(self, limit: int = 20) -> list[Review]:
+        """Doubtful pairs that nobody has decided, most useful first."""
+        reviews: list[Review] = []
+        for shard in self._shards():
+            top = ReviewQueue(shard.ledger, shard.decisions).top(limit)
+            shard.ledger.records.get_many([number for _, pair in top for number in pair])
+            top = [(priority, pair) for priority, pair in top if all(shard.ledger.records.get_many(pair))]
+            if top:
+                explanations = shard.linker.explain([pair for _, pair in top])
+                reviews += map(Review, [priority for priority, _ in top], explanations)
+        return sorted(reviews, key=lambda review: -review.priority)[:limit]
+
+    def decisions(self) -> list[Decision]:
+        """Oldest first."""
+        return sorted(
+            {each for shard in self._shards() for each in shard.decisions}, key=lambda each: each.when
+        )
+
+    def decisions_about(self, key: RecordKey) -> list[Decision]:
+        return list(dict.fromkeys(each for shard in self._shards() for each in shard.decisions.about(key)))
+
+    def check(self, decisions: Sequence[Decision]) -> None:
+        """Raises RefusedError if these contradict stored decisions or each other."""
+        for shard in self._shards():
+            for decision in decisions:
+                shard.decisions.record(decision)  # never committed
+
+    def totals(self) -> list[Totals]:
+        """One for each shard."""
+        return [shard.ledger.head.totals for shard in self._shards()]
+
+    def history(self) -> list[list[Point]]:
+        """One for each shard."""
+        return [History(shard.ledger.workspace).points() for shard in self._shards()]
+
+    def dead_letters(self, limit: int = 100) -> tuple[int, list[DeadLetter]]:
+        """How many events `run` has refused, and the latest. A worker's are on the dead-letter topic."""
+        refusals = Refusals(self._shard(0).ledger.workspace)
+        return refusals.count, refusals.latest(limit)
+
+    def _shard(self, number: int) -> _Shard:
+        return _Shard(self.config, self._stores[number % len(self._stores)], number)
+
+    def _shards(self) -> Iterator[_Shard]:
+        return map(self._shard, range(self.config.match.shards))
+
+    def _locate(self, entity_id: str) -> tuple[_Shard, list[int]]:
+        parsed = parse_entity_id(entity_id)
+        return (self._shard(parsed[0]), [parsed[1]]) if parsed else (self._shard(0), [])
+
+    def _entities(self, shard: _Shard, numbers: list[int]) -> list[Entity]:
+        rows = zip(numbers, shard.ledger.entities.get_many(numbers), strict=True)
+        return self._merger.entities(shard.ledger, [(number, row) for number, row in rows if row])
+
+    def _find(self, key: RecordKey) -> tuple[_Shard, int, RecordRow] | None:
+        for shard in self._shards():
+            number = shard.ledger.numbers_of([key])[0]
+            if number and (row := shard.ledger.records.get(number)):
+                return shard, number, row
+        return None
+
+    def _need(self, key: RecordKey) -> tuple[_Shard, int, RecordRow]:
+        if found := self._find(key):
+            return found
+        raise NotFoundError(f"no record {key} is stored")
+
+    def _on_page(self, url: str) -> list[RecordKey]:
+        keys: list[RecordKey] = []
+        for shard in self._shards():
+            page = shard.ledger.pages.get(page_origin(url))
+            numbers = [
+                row.number
+                for row in shard.ledger.keys.get_many(page.keys if page else [])
+                if row and row.number
+            ]
+            keys += [row.key for row in shard.ledger.records.get_many(numbers) if row]
+        return keys
+
+    def _with_id(self, record_id: str) -> RecordKey:
+        """Reads every key: only for a person who leaves the source out."""
+        keys = [
+            RecordKey(source, record_id)
+            for shard in self._shards()
+            for origin, row in shard.ledger.keys.scan()
+            if row.number and (source := origin.removesuffix(f"\0{record_id}")) != origin
+        ]
+        if not keys:
+            raise NotFoundError(f'"{record_id}" is not a stored record (source:id), page or entity')
+        if len(keys) > 1:
+            raise PagefoldError(
+                f'several sources have the id "{record_id}". Say which: {", ".join(map(str, keys))}'
+            )
+        return keys[0]

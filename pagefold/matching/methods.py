@@ -1,0 +1,11 @@
+"""Builds the linker that the config's `match.method` names."""
+
+from pagefold.matching.linker import Linker, RecordReader
+from pagefold.schemas.config import Config
+from pagefold.store.workspace import Workspace
+
+
+def open_linker(config: Config, workspace: Workspace, read_records: RecordReader) -> Linker:
+    from pagefold.matching.adaptive import AdaptiveLinker
+
+    return AdaptiveLinker(config, workspace, read_records)

@@ -1,0 +1,201 @@
+"""The match stage: changes in, entity events out. Each shard has one writer at a time."""
+
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+from typing import cast
+
+import msgspec
+
+from pagefold.entities.admission import Admission
+from pagefold.entities.decisions import Decisions
+from pagefold.entities.identity import regroup
+from pagefold.entities.ledger import EntityRow, Ledger, parse_entity_id
+from pagefold.entities.merging import Merger
+from pagefold.entities.reviews import ReviewQueue
+from pagefold.entities.settings import differences, dump_settings, with_settings
+from pagefold.entities.statistics import History
+from pagefold.entities.window import WINDOW_PART, Window
+from pagefold.matching.linker import Pair
+from pagefold.schemas.config import Config
+from pagefold.schemas.entities import Entity, EntityEvent, Review
+from pagefold.schemas.errors import PagefoldError, RefusedError
+from pagefold.schemas.events import DeadLetter
+from pagefold.schemas.records import Change, Decision, RecordKey, Replacement, record_origin
+from pagefold.stages.outcome import Outcome, Outputs
+from pagefold.store.base import Expect, Store, Writes
+
+
+class ConfigChangedError(PagefoldError):
+    pass
+
+
+class MatchStage:
+    """Call `apply`, then `commit`. After an error in either, drop the stage and open a new one.
+
+    `published` says that the outputs go to Kafka. From then on, no other kind of writer may change the shard.
+    """
+
+    def __init__(self, config: Config, store: Store, shard: int = 0, *, published: bool = False) -> None:
+        if not config.fields:
+            raise PagefoldError("the config has no [fields]. `pagefold init INPUT` proposes some.")
+        # Read before all else: whatever a rival writes from here on fails our first commit.
+        self._fence = Expect("sequences", b"%d" % shard, store.get("sequences", b"%d" % shard))
+        self._store = store
+        self._published = published
+        self.ledger = ledger = Ledger(store, shard)
+        self.config = with_settings(config, ledger.head.settings)
+        if changed := differences(self.config, config):
+            raise ConfigChangedError(
+                f"{store.name} was built under another config: {'; '.join(changed)}. `pagefold rescore --dry-run` "
+                f"shows what would change, and `pagefold {'worker --' if ledger.head.published else ''}rescore` applies it."
+            )
+        ledger.head.settings = dump_settings(self.config)
+        self.decisions = Decisions(ledger)
+        self.reviews = ReviewQueue(ledger, self.decisions)
+        self._history = History(ledger.workspace)
+        self._merger = Merger(self.config)
+        self._linker = ledger.open_linker(self.config)
+        self._window = None
+        if self.config.match.window:
+            space = ledger.workspace.part(f"{WINDOW_PART}{ledger.head.linker_generation}")
+            self._window = Window(ledger, self.config.match.window, space)
+
+    def apply(self, changes: Sequence[Change]) -> Outcome:
+        if changes:
+            self.require_right_to_write()
+        outcome = Outcome()
+        for kind, run in groupby(changes, type):
+            if kind is Decision:
+                self._decide(cast(list[Decision], list(run)), outcome)
+            elif self._window:
+                self._replace_within(self._window, cast(list[Replacement], list(run)), outcome)
+            else:
+                self._replace(cast(list[Replacement], list(run)), outcome)
+        return outcome
+
+    def commit(self, also: Writes | None = None, drop: Sequence[str] = ()) -> None:
+        """Stores all that was applied, and `also`, atomically. Raises ConflictError if a rival has written."""
+        self.ledger.head.published |= self._published
+        self._history.note(self.ledger.head.totals)
+        self.ledger.stage_head()
+        fence = self._fence._replace(value=b"%d" % (int(self._fence.value or 0) + 1))
+        self.ledger.workspace.commit(
+            {**(also or {}), fence.table: {fence.key: fence.value}}, [self._fence], drop
+        )
+        self._fence = fence
+
+    def require_right_to_write(self) -> None:
+        if self.ledger.head.published and not self._published:
+            raise PagefoldError(
+                f"{self._store.name} belongs to workers on Kafka, whose consumers would miss this change. "
+                "Send it through the broker."
+            )
+
+    def outputs(self, outcome: Outcome) -> Outputs:
+        """Merges each changed entity once. Call it before the next `apply`."""
+        keeps_expired = not self.config.match.tombstone_expired
+        entities: dict[str, Entity | None] = {}
+        memberships: dict[RecordKey, str | None] = {}
+        for event in outcome.events:
+            if event.type == "expired" and keeps_expired:
+                if event.entity in entities:
+                    entities[event.entity] = outcome.last_copies[event.entity]
+                continue
+            entities[event.entity] = None
+            for member in event.removed:
+                key = RecordKey(member.source, member.id)
+                if memberships.get(key, event.entity) == event.entity:  # else it has joined another already
+                    memberships[key] = None
+            memberships |= {RecordKey(member.source, member.id): event.entity for member in event.added}
+        for entity in self._merger.entities(self.ledger, self._live(outcome.events)):
+            entities[entity.id] = entity
+        return Outputs(entities, memberships, self._reviews(outcome))
+
+    def _reviews(self, outcome: Outcome) -> dict[tuple[RecordKey, RecordKey], Review | None]:
+        doubts = outcome.doubts
+        waiting = [
+            pair
+            for pair, doubt in doubts.items()
+            if doubt.waiting and all(self.ledger.records.get_many(pair))
+        ]
+        evidence = dict(zip(waiting, self._linker.explain(waiting) if waiting else [], strict=True))
+        return {
+            (doubt.left, doubt.right): Review(doubt.priority, evidence[pair]) if pair in evidence else None
+            for pair, doubt in doubts.items()
+        }
+
+    def _live(self, events: Sequence[EntityEvent]) -> list[tuple[int, EntityRow]]:
+        ids = dict.fromkeys(event.entity for event in events)
+        numbers = [parsed[1] for parsed in map(parse_entity_id, ids) if parsed]
+        return [
+            (n, row) for n, row in zip(numbers, self.ledger.entities.get_many(numbers), strict=True) if row
+        ]
+
+    def _replace(self, replacements: Sequence[Replacement], outcome: Outcome) -> Admission:
+        admission = Admission(self.ledger)
+        admission.admit(replacements)
+        outcome.accepted += admission.accepted
+        self._link(admission, self.decisions.verdicts_on(admission.now), outcome)
+        return admission
+
+    def _decide(self, decisions: Sequence[Decision], outcome: Outcome) -> None:
+        verdicts: dict[Pair, bool | None] = {}
+        for decision in decisions:
+            try:
+                self.decisions.record(decision)
+            except RefusedError as error:
+                text = msgspec.json.encode(decision).decode()
+                outcome.refused.append(DeadLetter(f"a decision by {decision.who}", str(error), text))
+            else:
+                outcome.accepted.append(decision)
+                verdicts |= self.decisions.verdict(decision)
+        self._link(Admission(self.ledger), verdicts, outcome)
+        doubts = zip(verdicts, self.reviews.doubts.get_many(list(verdicts)), strict=True)
+        outcome.doubts |= self.reviews.revise({pair: doubt.priority for pair, doubt in doubts if doubt})
+
+    def _link(self, admission: Admission, verdicts: Mapping[Pair, bool | None], outcome: Outcome) -> None:
+        revision = admission.revision()
+        revision.verdicts.update(verdicts)
+        if revision.added or revision.removed or verdicts:
+            regrouping = self._linker.update(revision)
+            outcome.events += regroup(self.ledger, regrouping.groups, admission.before, admission.now)
+            outcome.doubts |= self.reviews.revise(regrouping.doubts)
+            self.ledger.head.totals.count_scores(regrouping.scores)
+
+    def _replace_within(self, window: Window, replacements: Sequence[Replacement], outcome: Outcome) -> None:
+        for step in window.steps(replacements):
+            # Expire first, or a new record would join an entity that should be forgotten by now.
+            self._expire(
+                window, {record_origin(r.source, r.id) for each in step for r in each.records}, outcome
+            )
+            first_event = len(outcome.events)
+            admission = self._replace(step, outcome)
+            window.watch(admission.stamped)
+            changed = self._live(outcome.events[first_event:])
+            # A late record is not shed at once: consumers are to see where it belongs.
+            earlier = [number for _, row in changed for number in row.members if number not in admission.now]
+            self._forget(window.outside(earlier), outcome)
+        self._expire(window, set(), outcome)
+
+    def _expire(self, window: Window, renewed: set[str], outcome: Outcome) -> None:
+        expiry = window.expire(renewed)
+        outcome.forgotten += expiry.origins
+        if not expiry.entities:
+            return
+        rows = dict(zip(expiry.entities, self.ledger.entities.need(expiry.entities), strict=True))
+        unpublished = [(entity, row) for entity, row in self._live(outcome.events) if entity in rows]
+        outcome.last_copies |= {
+            entity.id: entity for entity in self._merger.entities(self.ledger, unpublished)
+        }
+        first_event = len(outcome.events)
+        self._forget([number for row in rows.values() for number in row.members], outcome)
+        for event in outcome.events[first_event:]:
+            if event.type == "deleted":
+                event.type = "expired"
+        self.ledger.head.totals.expired += len(rows)
+
+    def _forget(self, numbers: Sequence[int], outcome: Outcome) -> None:
+        admission = Admission(self.ledger)
+        admission.forget(numbers)
+        outcome.forgotten += [row.origin for row in admission.before.values()]
+        self._link(admission, {}, outcome)

@@ -1,0 +1,51 @@
+"""Both stages in turn, in one process, without a broker."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pagefold.entities.refusals import Refusals
+from pagefold.schemas.config import Config
+from pagefold.schemas.entities import EntityEvent
+from pagefold.schemas.errors import PagefoldError
+from pagefold.schemas.events import Arrival
+from pagefold.schemas.records import Decision
+from pagefold.stages.intake import Intake, Taken
+from pagefold.stages.match import MatchStage
+from pagefold.stages.outcome import Outcome
+from pagefold.store.base import Store
+
+
+@dataclass
+class Step:
+    taken: Taken
+    events: list[EntityEvent]
+
+
+class Runner:
+    """Hold the store's `sole_writer` while using one. Each call is committed before it returns."""
+
+    def __init__(self, config: Config, store: Store) -> None:
+        if config.match.shards > 1:
+            raise PagefoldError("match.shards is for workers on Kafka. Without a broker, leave it out.")
+        self.match = MatchStage(config, store)
+        self.intake = Intake(config, store)
+        self._refusals = Refusals(self.match.ledger.workspace)
+
+    def feed(self, arrivals: Sequence[Arrival]) -> Step:
+        return self._fold(self.intake.take(arrivals))
+
+    def settle(self) -> Step:
+        return self._fold(self.intake.settle())
+
+    def decide(self, decisions: Sequence[Decision]) -> Outcome:
+        outcome = self.match.apply(decisions)
+        self.match.commit()
+        return outcome
+
+    def _fold(self, taken: Taken) -> Step:
+        outcome = self.match.apply(taken.changes)
+        if taken.changes or taken.refused:
+            self._refusals.add(taken.refused)
+            self.match.commit()
+        self.intake.confirm()
+        return Step(taken, outcome.events)
