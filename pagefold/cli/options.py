@@ -1,5 +1,6 @@
 """The options that commands share."""
 
+from functools import partial
 from pathlib import Path
 
 import click
@@ -24,13 +25,16 @@ config = click.option(
     callback=_read_config,
     help=f"The config file. Default: {DEFAULT_CONFIG}, if there is one.",
 )
-state = click.option(
+_state = partial(
+    click.option,
     "--state",
     metavar="PATH|redis://…",
     envvar="PAGEFOLD_STATE",
     show_envvar=True,
     help="The store: a file for the embedded one, or a Redis address.",
 )
+state = _state()
+stored_state = _state(required=True)  # for commands that work on what is already stored
 broker = click.option(
     "--broker", metavar="HOST:PORT", envvar="PAGEFOLD_BROKER", show_envvar=True, help="The Kafka cluster."
 )

@@ -6,13 +6,14 @@ from functools import cached_property
 from msgspec import Struct
 
 from pagefold.entities.decisions import Decisions, describe
-from pagefold.entities.ledger import Ledger, RecordRow, parse_entity_id
+from pagefold.entities.ledger import Ledger, RecordRow, derived_part, parse_entity_id
 from pagefold.entities.merging import Merger
 from pagefold.entities.refusals import Refusals
 from pagefold.entities.reviews import ReviewQueue
 from pagefold.entities.settings import with_settings
 from pagefold.entities.statistics import History, Point, Totals
 from pagefold.matching.linker import Linker
+from pagefold.matching.methods import open_linker
 from pagefold.schemas.config import Config
 from pagefold.schemas.entities import Entity, Explanation, Member, Review
 from pagefold.schemas.errors import PagefoldError
@@ -58,7 +59,8 @@ class _Shard:
 
     @cached_property
     def linker(self) -> Linker:
-        return self.ledger.open_linker(self._config)
+        derived = self.ledger.workspace.part(derived_part(self.ledger.head.generation))
+        return open_linker(self._config, derived, self.ledger.read_records)
 
     def placed(self, row: RecordRow) -> Placed:
         return Placed(row.record, self.ledger.entity_id(row.entity))

@@ -6,9 +6,6 @@ from collections.abc import Sequence
 from msgspec import Struct, field
 
 from pagefold.entities.statistics import Totals
-from pagefold.matching.linker import Linker
-from pagefold.matching.methods import open_linker
-from pagefold.schemas.config import Config
 from pagefold.schemas.entities import Member
 from pagefold.schemas.events import Stamp
 from pagefold.schemas.records import Record, RecordKey, record_origin
@@ -60,7 +57,7 @@ class Head(Struct):
     """All that a shard has only one of."""
 
     settings: str = ""  # the config that the state was built under
-    linker_generation: int = 0
+    generation: int = 0  # how often that was changed
     published: bool = False  # whether consumers follow this state on Kafka
     next_record: int = 1
     next_entity: int = 1
@@ -91,16 +88,12 @@ class Ledger:
         return [row.number if row else None for row in rows]
 
     def read_records(self, numbers: Sequence[int]) -> list[Record | None]:
-        return [row and row.record for row in self.records.get_many(numbers)]
-
-    def open_linker(self, config: Config) -> Linker:
-        return open_linker(
-            config, self.workspace.part(linker_part(self.head.linker_generation)), self.read_records
-        )
+        return [row.record if row else None for row in self.records.get_many(numbers)]
 
 
-def linker_part(generation: int) -> str:
-    return f"linker{generation}"
+def derived_part(generation: int) -> str:
+    """Names the tables that depend on the config, so that new ones can be built beside the old."""
+    return f"derived{generation}"
 
 
 def parse_entity_id(entity_id: str) -> tuple[int, int] | None:

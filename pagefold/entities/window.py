@@ -10,7 +10,6 @@ from pagefold.schemas.events import Stamp
 from pagefold.schemas.records import Replacement, is_page_origin
 from pagefold.store.workspace import NUMBER, TEXT, Table, Workspace, packed
 
-WINDOW_PART = "window"
 _ENTRIES_PER_CHUNK = 128
 # A batch is cut wherever the clock has moved by this share of the window, so its size barely matters.
 _STEPS_PER_WINDOW = 64
@@ -83,8 +82,8 @@ class Window:
     def __init__(self, ledger: Ledger, seconds: int, space: Workspace) -> None:
         self._ledger = ledger
         self._span = seconds * 1_000_000
-        self._stated = _Clock(space.part("stated"), self._span)
-        self._arrival = _Clock(space.part("arrival"), self._span)
+        self._stated = _Clock(space.part("window.stated"), self._span)
+        self._arrival = _Clock(space.part("window.arrival"), self._span)
 
     def steps(self, replacements: Sequence[Replacement]) -> Iterator[Sequence[Replacement]]:
         """Cuts a batch into steps, and moves the clocks to the end of each before yielding it."""

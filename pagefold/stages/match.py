@@ -9,13 +9,14 @@ import msgspec
 from pagefold.entities.admission import Admission
 from pagefold.entities.decisions import Decisions
 from pagefold.entities.identity import regroup
-from pagefold.entities.ledger import EntityRow, Ledger, parse_entity_id
+from pagefold.entities.ledger import EntityRow, Ledger, derived_part, parse_entity_id
 from pagefold.entities.merging import Merger
 from pagefold.entities.reviews import ReviewQueue
 from pagefold.entities.settings import differences, dump_settings, with_settings
 from pagefold.entities.statistics import History
-from pagefold.entities.window import WINDOW_PART, Window
+from pagefold.entities.window import Window
 from pagefold.matching.linker import Pair
+from pagefold.matching.methods import open_linker
 from pagefold.schemas.config import Config
 from pagefold.schemas.entities import Entity, EntityEvent, Review
 from pagefold.schemas.errors import PagefoldError, RefusedError
@@ -39,26 +40,31 @@ class MatchStage:
         if not config.fields:
             raise PagefoldError("the config has no [fields]. `pagefold init INPUT` proposes some.")
         # Read before all else: whatever a rival writes from here on fails our first commit.
-        self._fence = Expect("sequences", b"%d" % shard, store.get("sequences", b"%d" % shard))
+        self.fence = Expect("sequences", b"%d" % shard, store.get("sequences", b"%d" % shard))
         self._store = store
         self._published = published
         self.ledger = ledger = Ledger(store, shard)
-        self.config = with_settings(config, ledger.head.settings)
-        if changed := differences(self.config, config):
+        stored = with_settings(config, ledger.head.settings)
+        if changed := differences(stored, config):
+            command = "pagefold worker --rescore" if ledger.head.published else "pagefold rescore"
             raise ConfigChangedError(
-                f"{store.name} was built under another config: {'; '.join(changed)}. `pagefold rescore --dry-run` "
-                f"shows what would change, and `pagefold {'worker --' if ledger.head.published else ''}rescore` applies it."
+                f"{store.name} was built under another config: {'; '.join(changed)}. "
+                f"`pagefold rescore --dry-run` shows what would change, and `{command}` applies it."
             )
-        ledger.head.settings = dump_settings(self.config)
         self.decisions = Decisions(ledger)
         self.reviews = ReviewQueue(ledger, self.decisions)
+        self.obsolete_tables: list[str] = []  # the next commit drops them
         self._history = History(ledger.workspace)
-        self._merger = Merger(self.config)
-        self._linker = ledger.open_linker(self.config)
-        self._window = None
-        if self.config.match.window:
-            space = ledger.workspace.part(f"{WINDOW_PART}{ledger.head.linker_generation}")
-            self._window = Window(ledger, self.config.match.window, space)
+        self.configure(stored)
+
+    def configure(self, config: Config) -> None:
+        """Opens the state derived from the records, which must have been built under this config."""
+        self.config = config
+        self.ledger.head.settings = dump_settings(config)
+        self.merger = Merger(config)
+        derived = self.ledger.workspace.part(derived_part(self.ledger.head.generation))
+        self._linker = open_linker(config, derived, self.ledger.read_records)
+        self._window = Window(self.ledger, config.match.window, derived) if config.match.window else None
 
     def apply(self, changes: Sequence[Change]) -> Outcome:
         if changes:
@@ -73,16 +79,15 @@ class MatchStage:
                 self._replace(cast(list[Replacement], list(run)), outcome)
         return outcome
 
-    def commit(self, also: Writes | None = None, drop: Sequence[str] = ()) -> None:
-        """Stores all that was applied, and `also`, atomically. Raises ConflictError if a rival has written."""
+    def commit(self, also: Writes | None = None) -> None:
+        """Stores all that was applied, and `also`, atomically. A rival's write makes it a ConflictError."""
         self.ledger.head.published |= self._published
         self._history.note(self.ledger.head.totals)
         self.ledger.stage_head()
-        fence = self._fence._replace(value=b"%d" % (int(self._fence.value or 0) + 1))
-        self.ledger.workspace.commit(
-            {**(also or {}), fence.table: {fence.key: fence.value}}, [self._fence], drop
-        )
-        self._fence = fence
+        fence = self.fence._replace(value=b"%d" % (int(self.fence.value or 0) + 1))
+        writes = {**(also or {}), fence.table: {fence.key: fence.value}}
+        self.ledger.workspace.commit(writes, [self.fence], self.obsolete_tables)
+        self.fence, self.obsolete_tables = fence, []
 
     def require_right_to_write(self) -> None:
         if self.ledger.head.published and not self._published:
@@ -107,7 +112,7 @@ class MatchStage:
                 if memberships.get(key, event.entity) == event.entity:  # else it has joined another already
                     memberships[key] = None
             memberships |= {RecordKey(member.source, member.id): event.entity for member in event.added}
-        for entity in self._merger.entities(self.ledger, self._live(outcome.events)):
+        for entity in self.merger.entities(self.ledger, self._live(outcome.events)):
             entities[entity.id] = entity
         return Outputs(entities, memberships, self._reviews(outcome))
 
@@ -185,7 +190,7 @@ class MatchStage:
         rows = dict(zip(expiry.entities, self.ledger.entities.need(expiry.entities), strict=True))
         unpublished = [(entity, row) for entity, row in self._live(outcome.events) if entity in rows]
         outcome.last_copies |= {
-            entity.id: entity for entity in self._merger.entities(self.ledger, unpublished)
+            entity.id: entity for entity in self.merger.entities(self.ledger, unpublished)
         }
         first_event = len(outcome.events)
         self._forget([number for row in rows.values() for number in row.members], outcome)
