@@ -99,7 +99,7 @@ class Catalog:
         return found and found[0].placed(found[2])
 
     def resolve(self, name: str) -> list[RecordKey]:
-        """The records that a person means by "source:id", a page's URL, an entity id or a record's id alone."""
+        """The records meant by "source:id", a page's URL, an entity id, or a record's id alone."""
         by_source = [RecordKey(name[:at], name[at + 1 :]) for at, letter in enumerate(name) if letter == ":"]
         keys = [key for key in by_source if self._find(key)] or self._on_page(name)
         keys = keys or [RecordKey(record.source, record.id) for record in self.members(name)]

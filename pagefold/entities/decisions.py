@@ -35,10 +35,8 @@ class Decisions:
         if left == right:
             raise RefusedError(f"a decision needs two records, and this one names {left} twice")
         if others := self._contradicted_by(decision):
-            raise RefusedError(
-                f'"{decision.verdict}" for {left} and {right} contradicts {"; ".join(map(describe, others))}. '
-                "Undo that first."
-            )
+            named = "; ".join(map(describe, others))
+            raise RefusedError(f'"{decision.verdict}" for {left} and {right} contradicts {named}. Undo that first.')
         earlier = self.between(left, right)
         kept = [] if decision.verdict == "undo" else [decision]
         for key in left, right:
