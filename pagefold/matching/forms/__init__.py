@@ -1,0 +1,31 @@
+"""Turns clean values into the terms that they are compared by."""
+
+from collections.abc import Callable
+
+from pagefold.matching.forms import codes, people, words
+from pagefold.matching.forms.lexicon import PLACEHOLDERS
+from pagefold.matching.forms.terms import Term
+from pagefold.matching.forms.text import fold
+
+_MOST_CHARACTERS = 600  # of one value: the start of a long text says what it is about
+
+_SPLITTERS: dict[str, Callable[[str], list[Term]]] = {
+    "title": words.title_terms,
+    "text": words.title_terms,
+    "organization": words.organization_terms,
+    "address": words.address_terms,
+    "category": words.label_terms,
+    "person": people.person_terms,
+    "name": people.name_terms,
+    "identifier": codes.identifier_terms,
+    "phone": codes.phone_terms,
+    "email": codes.email_terms,
+    "url": codes.url_terms,
+    "date": codes.date_terms,
+}
+
+
+def terms_of(field_type: str, text: str) -> list[Term]:
+    """In the text's order. A placeholder has none."""
+    folded = fold(text[:_MOST_CHARACTERS])
+    return [] if codes.alphanumeric(folded) in PLACEHOLDERS else _SPLITTERS[field_type](folded)

@@ -1,0 +1,54 @@
+"""People's names."""
+
+import re
+from functools import cache
+
+from pagefold.matching.forms import lexicon
+from pagefold.matching.forms.terms import Mark, Term
+from pagefold.matching.forms.text import HAN, has_han, pinyin
+from pagefold.matching.forms.words import label_terms
+
+_WORD = re.compile(f"[a-z0-9]+|[{HAN}]+")
+_CHINESE_NAME = re.compile(f"([{HAN}]{{2,4}}?)(?:先生|女士)?")
+
+
+def person_terms(text: str) -> list[Term]:
+    """The given name comes first and the surname last, whatever order the text has."""
+    if chinese := _CHINESE_NAME.fullmatch(text.replace(" ", "")):
+        return _chinese_name(chinese[1])
+    surname, _, rest = text.replace("'", "").partition(",")
+    words = _WORD.findall(f"{rest} {surname}")
+    words = [word for word in words if word not in lexicon.HONORIFICS] or words
+    terms = [(word, Mark.WORD) for word in words if word not in lexicon.GENERATIONS]
+    if len(terms) > 1:
+        terms[0] = terms[0][0], Mark.GIVEN
+    return [lexicon.GENERATIONS[word] for word in words if word in lexicon.GENERATIONS] + terms
+
+
+def name_terms(text: str) -> list[Term]:
+    """For a short name, or one part of a name."""
+    if has_han(text):
+        return label_terms(text)
+    return [(word, Mark.WORD) for word in _WORD.findall(text.replace("'", ""))]
+
+
+def _chinese_name(name: str) -> list[Term]:
+    cut = 2 if len(name) > 2 and name.startswith(lexicon.DOUBLE_SURNAMES) else 1
+    surname, given = name[:cut], name[cut:]
+    reading = lexicon.SURNAME_READINGS.get(surname) or pinyin(surname)
+    return [(given, Mark.GIVEN), (surname, Mark.WORD), (pinyin(given), Mark.PINYIN), (reading, Mark.PINYIN)]
+
+
+@cache
+def nickname_pairs() -> frozenset[tuple[str, str]]:
+    """Each English given name with each of its nicknames, both ways round."""
+    from nicknames import NickNamer
+
+    pairs = {(name, nick) for name, nicks in NickNamer().nickname_lookup.items() for nick in nicks}
+    return frozenset(pairs | {(nick, name) for name, nick in pairs})
+
+
+@cache
+def formal_names() -> frozenset[str]:
+    """Names in their own right: Mary is no typing error for Mark."""
+    return frozenset(name for name, _ in nickname_pairs())
