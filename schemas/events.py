@@ -23,6 +23,7 @@ class Arrival(Struct, gc=False):
     partition: int = 0
     offset: int = 0
     problem: str | None = None  # why a reader could not read it; it then becomes a dead letter
+    source: str = "default"  # for a record that names none: its file's name
 
 
 class Page(Struct, gc=False):

@@ -1,0 +1,66 @@
+"""Phone numbers: E.164 where the country is known, and otherwise as they were written."""
+
+import re
+
+from pagefold.cleaning.conventions import Conventions, Doubt, Reading
+from pagefold.schemas.records import Scalar
+
+_BETWEEN_NUMBERS = re.compile(r"[;,|、/]| or |或| (?=\+|\d{11}\b)")
+_NUMBER = re.compile(r"\(?\+?\(?\d.*\w\)?")
+_NOT_DIGITS = re.compile(r"\D+")
+_FEWEST_DIGITS = 7  # of a number that can stand alone: "212/769-1144" is one number, not two
+_COUNTRY_SETTING = 'country = "US" (or the right one)'
+
+
+def read_phone(text: str, conventions: Conventions) -> Reading:
+    readings = [_read_one(number, conventions.country) for number in _split(text)]
+    kept = tuple(number for number, _ in readings)
+    doubt = next((doubt for _, doubt in readings if doubt), None)
+    return doubt.keeping(kept) if doubt else kept
+
+
+def _split(text: str) -> list[str]:
+    numbers: list[str] = []
+    start = 0
+    for gap in _BETWEEN_NUMBERS.finditer(text):
+        if min(_count_digits(text[start : gap.start()]), _count_digits(text[gap.end() :])) >= _FEWEST_DIGITS:
+            numbers.append(text[start : gap.start()])
+            start = gap.end()
+    return [*numbers, text[start:]]
+
+
+def _count_digits(text: str) -> int:
+    return len(_NOT_DIGITS.sub("", text))
+
+
+def _read_one(text: str, country: str | None) -> tuple[Scalar, Doubt | None]:
+    found = _NUMBER.search(text)
+    if found is None:
+        return text.strip(), Doubt(None, "is no phone number")
+    number = found[0]
+    international = number.lstrip("(").startswith(("+", "00"))
+    if not (country or international):
+        return number, Doubt(None, "has no country code", _COUNTRY_SETTING)
+    if e164 := _as_e164(number, country):
+        return e164, None
+    if international:
+        return number, Doubt(None, "is no phone number")
+    return number, Doubt(None, f"is no whole phone number of {country}", _COUNTRY_SETTING)
+
+
+def _as_e164(number: str, country: str | None) -> str | None:
+    import phonenumbers
+
+    stated = "+" in number
+    try:
+        parsed = phonenumbers.parse(number if country else re.sub(r"^\(?00", "+", number), country)
+    except phonenumbers.NumberParseException:
+        return None
+    # Without a prefix, a number that lacks its area code can have a possible length: ask for more.
+    possible = (
+        phonenumbers.is_possible_number_with_reason(parsed) == phonenumbers.ValidationResult.IS_POSSIBLE
+    )
+    if not (possible if stated else phonenumbers.is_valid_number(parsed)):
+        return None
+    e164 = phonenumbers.format_number(parsed, phonenumbers.PhoneNumberFormat.E164)
+    return f"{e164} ext. {parsed.extension}" if parsed.extension else e164

@@ -1,0 +1,126 @@
+"""The amount and currency in a text such as "Now only 1.299,50 €" or "¥1.5万"."""
+
+import re
+
+from pagefold.cleaning.conventions import Conventions, Doubt, Reading, words
+from pagefold.cleaning.numbers import (
+    DECIMAL_SETTING,
+    DIGITS,
+    SCALE,
+    plain_number,
+    read_amount,
+    with_arabic_digits,
+)
+from pagefold.schemas.config.input import DecimalMark
+from pagefold.schemas.records import Price
+
+# ISO 4217 codes, each with the signs and words that mean it.
+_SIGNS = {
+    "USD": "US$ U$S 美元 美金", "EUR": "€ euro euros 欧元", "GBP": "£ 英镑", "JPY": "円 JP¥ yen 日元",
+    "CNY": "RMB CN¥ yuan 人民币", "HKD": "HK$ 港元 港币", "TWD": "NT$ 新台币 新台幣", "KRW": "₩ 원",
+    "CAD": "C$ CA$ CDN$", "AUD": "A$ AU$", "NZD": "NZ$", "SGD": "S$", "MXN": "MX$", "BRL": "R$",
+    "INR": "₹ Rs", "RUB": "₽ руб р", "UAH": "₴ грн", "PLN": "zł", "CZK": "Kč", "HUF": "Ft", "RON": "lei",
+    "BGN": "лв", "TRY": "₺ TL", "ILS": "₪", "THB": "฿ บาท", "VND": "₫ đ", "IDR": "Rp", "MYR": "RM",
+    "PHP": "₱", "NGN": "₦", "KZT": "₸", "CHF": "Fr SFr",
+}  # fmt: skip
+_OTHER_CODES = words("AED ARS BDT BHD CLP COP DKK EGP ISK JOD KES KWD NOK OMR PKR QAR RSD SAR SEK TND ZAR")
+_CURRENCY_OF = {sign.lower(): code for code, signs in _SIGNS.items() for sign in (code, *signs.split())} | {
+    code.lower(): code for code in _OTHER_CODES
+}
+_YUAN = {"": "CNY", "TW": "TWD", "HK": "HKD"}
+# Signs that several currencies share, by country. "" is any other country.
+_SHARED_SIGNS = {
+    "$": {"": "USD", "CA": "CAD", "AU": "AUD", "NZ": "NZD", "SG": "SGD", "HK": "HKD", "TW": "TWD"}
+    | {"MX": "MXN", "AR": "ARS", "CL": "CLP", "CO": "COP"},
+    "¥": {"": "CNY", "JP": "JPY"},
+    "kr": {"SE": "SEK", "NO": "NOK", "DK": "DKK", "IS": "ISK"},
+    **dict.fromkeys(("元", "圆", "块"), _YUAN),
+}
+_THREE_DECIMALS = words("BHD JOD KWD OMR TND")
+_WRITTEN_WITH_POINT = words("USD GBP CNY JPY")
+
+_LETTER = "a-zа-яà-ž"
+_SIGN = "|".join(map(re.escape, sorted([*_CURRENCY_OF, *_SHARED_SIGNS], key=len, reverse=True)))
+_CURRENCY = rf"(?i:(?<![{_LETTER}])(?:{_SIGN})(?![{_LETTER}])|[$€£¥])"
+# In "2 for 1 $5" the sign belongs to the 5. In "19€99" and "3块5" the digits after it are the fraction.
+_AMOUNT = re.compile(
+    rf"(?:(?P<before>{_CURRENCY})[.:]? ?)?(?P<minus>(?<![\w ])-)?(?P<digits>{DIGITS})(?:[.,][-–]+)?"
+    rf"(?P<scale>{SCALE}|[Mw]\b)?"
+    rf"(?:[€块](?P<cents>\d\d?)(?![\d.,])| ?(?P<after>{_CURRENCY})(?!\d)|(?P<percent> ?[%折]))?"
+)
+_PLAIN = re.compile(r"(\$?)(\d+(?:\.\d\d?)?)")
+_CURRENT = re.compile(
+    r"\b(?:now|sale|our price|jetzt|nur|ahora|maintenant)\b|现价|售价|促销价|到手价|券后", re.I
+)
+_FORMER = re.compile(r"(?:\b(?:was|save|list price|rrp|msrp|uvp|statt|antes)|原价|市场价|立减|省)\W*$", re.I)
+_RANGE = re.compile(r" ?(?:[-–—~至到]|to|bis) ?")
+_FREE = words("free gratis gratuit kostenlos grátis бесплатно 免费 免費 無料")
+
+
+def read_price(text: str, conventions: Conventions) -> Reading:
+    if plain := _PLAIN.fullmatch(text):
+        return Price(float(plain[2]), currency_of(plain[1], conventions))
+    if text.lower().rstrip("!") in _FREE:
+        return Price(0.0, conventions.currency)
+    text = with_arabic_digits(text)
+    amounts = [found for found in _AMOUNT.finditer(text) if not found["percent"]]
+    if not amounts:
+        return Doubt(None, "holds no amount")
+    found, sign, scale = _asking_price(text, amounts)
+    currency = currency_of(sign, conventions)
+    digits = f"{found['digits']},{found['cents']}" if found["cents"] else found["digits"]
+    amount = read_amount(digits, scale, conventions.decimal or _decimal_mark(digits, currency, scale))
+    if amount is None or plain_number(amount.value) is None:
+        return Doubt(None, "holds no amount")
+    price = Price(float(-amount.value if found["minus"] else amount.value), currency)
+    if amount.ambiguous:
+        return Doubt(price, "may have a decimal or a thousands mark", DECIMAL_SETTING)
+    if len(amounts) > 1 and not sign:
+        return Doubt(price, "holds several numbers and no currency")
+    return price
+
+
+def currency_of(sign: str, conventions: Conventions) -> str | None:
+    """The ISO code that a sign, a word or a code stands for."""
+    sign = sign.lower()
+    if (by_country := _SHARED_SIGNS.get(sign)) is None:
+        is_code = len(sign) == 3 and sign.isascii() and sign.isalpha()
+        return _CURRENCY_OF.get(sign) or (sign.upper() if is_code else conventions.currency)
+    if conventions.currency in by_country.values():
+        return conventions.currency
+    return by_country.get(conventions.country or "") or by_country.get("")
+
+
+def _sign(amount: re.Match[str]) -> str:
+    if amount["cents"]:
+        return amount.string[amount.start("cents") - 1]
+    # In "$25 CAD" the code says more than the sign.
+    return max(amount["before"] or "", amount["after"] or "", key=len)
+
+
+def _asking_price(text: str, amounts: list[re.Match[str]]) -> tuple[re.Match[str], str, str | None]:
+    """The amount that is the price, with its currency sign and its scale."""
+    priced = [found for found in amounts if _sign(found)] or amounts
+    current = _CURRENT.search(text)
+    chosen = min(
+        priced,
+        key=lambda found: (
+            _FORMER.search(text, 0, found.start()) is not None,
+            current is not None and found.start() < current.start(),
+        ),
+    )
+    # A range gives its low end, which may leave its sign and scale to the high end: "1.5-2万元".
+    place = amounts.index(chosen)
+    for low, high in zip(amounts[max(place - 1, 0) : place + 1], amounts[max(place, 1) :], strict=False):
+        if _RANGE.fullmatch(text, low.end(), high.start()):
+            shares_scale = len(re.split("[.,]", low["digits"])[0]) <= len(high["digits"])
+            scale = low["scale"] or (high["scale"] if shares_scale and "," not in low["digits"] else None)
+            return low, _sign(low) or _sign(high), scale
+    return chosen, _sign(chosen), chosen["scale"]
+
+
+def _decimal_mark(digits: str, currency: str | None, scale: str | None) -> DecimalMark | None:
+    """What the currency tells about 1,299 or 1.299: few have three decimals."""
+    if currency in _THREE_DECIMALS or (scale and "." in digits) or (currency and "," in digits):
+        return "."
+    return "," if currency and currency not in _WRITTEN_WITH_POINT else None

@@ -1,0 +1,93 @@
+"""Tidy text, and the field types that stay text."""
+
+import html
+import re
+import unicodedata
+from html.entities import html5
+
+from pagefold.cleaning.conventions import Conventions, Doubt, Reading, words
+from pagefold.web.urls import absolute_url
+
+# Only with its semicolon, so that "R&D" and "?a=1&copy=2" stay. Feeds often escape twice or more.
+_ENTITY = re.compile(r"&(?:amp;|#0*38;)*(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|\w{2,32};)")
+_MOST_ESCAPINGS = 8
+# Controls and invisible marks. The zero-width joiners stay: they spell Persian words and emoji.
+_INVISIBLE = re.compile(
+    "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069"
+    "\ud800-\udfff\ufeff\ufffe\uffff]"
+)
+
+# Nobody and nothing is called one of these, spelled just so.
+PLACEHOLDERS = words(
+    r"- -- --- – — —— . ... … / ? ?? ??? [] {} N/A n/a N.A. n.a. #N/A #VALUE! #REF! #DIV/0! \N <NA> NULL "
+    "null (null) NaN NaT undefined 暂无 暫無 暂无数据 暂无信息 暂缺 未填写 未提供 不详 不詳"
+) | {""}
+# These can be a surname or a film's title, but no other kind of value.
+_PLACEHOLDER_WORDS = words("none null nil nan n/a unknown unspecified tba tbd k.a. 无 無 未知 待定") | {
+    "not specified",
+    "not applicable",
+    "not provided",
+    "no data",
+}
+_LONGEST_PLACEHOLDER = max(map(len, _PLACEHOLDER_WORDS))
+
+_EMAIL = re.compile(r"[\w.!#$%&'*+=^`{}~-]+@[\w-]+(?:\.[\w-]+)+", re.ASCII)
+_DISGUISED_AT = re.compile(r" ?[\[(]at[\])] ?", re.IGNORECASE)
+_DISGUISED_DOT = re.compile(r" ?[\[(]dot[\])] ?", re.IGNORECASE)
+_FILE_ENDING = r"(?:s?html?|php|aspx?|jsp|jpe?g|png|gif|webp|svg|pdf)"
+_NEEDS_NO_BASE = re.compile(
+    rf"[a-z][a-z0-9+.-]*:|(?:[\w-]+\.)+(?!{_FILE_ENDING}\b)[a-z]{{2,}}(?:[/?#]|$)", re.I
+)
+_SPREADSHEET_TEXT = re.compile(r'="([^"]+)"')
+_ROUNDED_BY_SPREADSHEET = re.compile(r"\d[.,]\d+E\+\d+")
+
+
+def tidy(text: str) -> str:
+    """With entities read, invisible characters dropped and single spaces. Case and punctuation stay."""
+    if "&" in text or not text.isprintable():
+        for _ in range(_MOST_ESCAPINGS):
+            before, text = text, _ENTITY.sub(_read_entity, _INVISIBLE.sub("", text))
+            if text == before:
+                break
+    text = " ".join(text.split())
+    return text if text.isascii() else unicodedata.normalize("NFC", text)
+
+
+def _read_entity(entity: re.Match[str]) -> str:
+    name = entity[1]
+    return html.unescape(f"&{name}") if name.startswith("#") else html5.get(name, f"&{name}")
+
+
+def half_width(text: str) -> str:
+    """Full-width digits, letters and punctuation as their plain forms."""
+    return text if text.isascii() else tidy(unicodedata.normalize("NFKC", text))
+
+
+def is_placeholder_word(text: str) -> bool:
+    return len(text) <= _LONGEST_PLACEHOLDER and text.lower() in _PLACEHOLDER_WORDS
+
+
+def read_identifier(text: str, _: Conventions) -> Reading:
+    if quoted := _SPREADSHEET_TEXT.fullmatch(text):
+        return quoted[1].strip()
+    if _ROUNDED_BY_SPREADSHEET.fullmatch(text):
+        # Many codes round to the same text, so keeping it would join their records.
+        return Doubt(None, "has lost its digits in a spreadsheet: save that column as text")
+    return text
+
+
+def read_email(text: str, _: Conventions) -> Reading:
+    plain = _DISGUISED_DOT.sub(".", _DISGUISED_AT.sub("@", text))
+    if plain.lower().startswith("mailto:"):
+        plain = plain.partition("?")[0]
+    # An address with other letters than ASCII is kept whole, not cut down to its ASCII part.
+    if re.search(r"[À-ӿ][\w.+-]*@|@[\w.-]*[À-ӿ]", plain):
+        return text
+    return tuple(found.lower() for found in _EMAIL.findall(plain)) or Doubt(text, "is no email address")
+
+
+def resolve_link(link: str, page_url: str) -> str:
+    """A link within a site becomes absolute. Any other stays as it came."""
+    if _NEEDS_NO_BASE.match(link) or (" " in link and "/" not in link):
+        return link
+    return absolute_url(page_url, link) or link

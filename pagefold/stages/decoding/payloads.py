@@ -1,0 +1,74 @@
+"""An arrival's JSON as an object, within the limits."""
+
+import json
+from typing import Any
+
+import msgspec
+
+from pagefold.schemas.config.limits import Limits
+from pagefold.schemas.errors import RefusedError
+from pagefold.schemas.events import Arrival
+
+MOST_NESTING = 64
+_TOO_DEEP = f"JSON nested more than {MOST_NESTING} levels deep"
+_CONTAINERS = frozenset({dict, list})
+_decode_json = msgspec.json.Decoder().decode
+
+
+def event_of(arrival: Arrival, limits: Limits) -> dict[str, Any]:
+    if arrival.problem is not None:
+        raise RefusedError(arrival.problem)
+    event = arrival.payload
+    if isinstance(event, bytes):
+        if len(event) > limits.event_bytes:
+            raise RefusedError(f"larger than {limits.event_bytes:,} bytes (limits.event_bytes)")
+        event = _parse(event)
+    if len(event) > limits.fields_per_record:
+        raise RefusedError(f"more than {limits.fields_per_record:,} fields (limits.fields_per_record)")
+    if not _CONTAINERS.isdisjoint(map(type, event.values())):
+        _check_nesting(event)
+    return event
+
+
+def _parse(payload: bytes) -> dict[str, Any]:
+    try:
+        event = _decode_json(payload)
+    except RecursionError:
+        raise RefusedError(_TOO_DEEP) from None
+    except ValueError:
+        event = _parse_as_python_writes(payload)
+    if not isinstance(event, dict):
+        raise RefusedError("not a JSON object")
+    return event
+
+
+def _parse_as_python_writes(payload: bytes) -> object:
+    """Python's own encoder, which most crawlers use, writes NaN and halves of surrogate pairs."""
+    try:
+        event = json.loads(payload.decode("utf-8-sig"), parse_constant=lambda _: None, strict=False)
+        return json.loads(json.dumps(event, ensure_ascii=False).encode(errors="replace"))
+    except RecursionError:
+        raise RefusedError(_TOO_DEEP) from None
+    except UnicodeDecodeError as error:
+        raise RefusedError(f"not UTF-8 text, at byte {error.start + 1}: save JSON as UTF-8") from None
+    except json.JSONDecodeError as error:
+        reason = error.msg.removesuffix(" at")
+        raise RefusedError(
+            f"not JSON: {reason[0].lower()}{reason[1:]} at character {error.pos + 1}"
+        ) from None
+    except ValueError:
+        raise RefusedError("a number has too many digits") from None
+
+
+def _check_nesting(event: dict[str, Any]) -> None:
+    level: list[Any] = [event]
+    for _ in range(MOST_NESTING):
+        level = [
+            child
+            for node in level
+            for child in (node.values() if type(node) is dict else node)
+            if type(child) in _CONTAINERS
+        ]
+        if not level:
+            return
+    raise RefusedError(_TOO_DEEP)

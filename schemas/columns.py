@@ -1,0 +1,11 @@
+"""Column names as people type them."""
+
+import re
+import unicodedata
+
+_NOT_LETTERS = re.compile(r"[\W_]+")
+
+
+def column_key(name: str) -> str:
+    """Equal for "First Name", " first_name" and "firstName"."""
+    return _NOT_LETTERS.sub("", unicodedata.normalize("NFKC", name)).casefold() or name

@@ -1,0 +1,20 @@
+"""What the reader of each format yields."""
+
+from typing import Any, NamedTuple
+
+_MOST_BYTES_QUOTED = 1000
+
+
+class Item(NamedTuple):
+    payload: bytes | dict[str, Any]
+    size: int  # about how many bytes it holds
+    position: int | None = None  # its line, or its number in a WARC file
+    problem: str | None = None
+
+
+def unreadable(problem: str, position: int | None = None, beginning: bytes = b"") -> Item:
+    return Item(beginning[:_MOST_BYTES_QUOTED], _MOST_BYTES_QUOTED, position, problem)
+
+
+def too_large(limit: int, position: int | None = None, beginning: bytes = b"") -> Item:
+    return unreadable(f"larger than {limit:,} bytes (limits.event_bytes)", position, beginning)

@@ -1,0 +1,66 @@
+"""Cuts JSON into events, without parsing them: one a line, or the items of an array."""
+
+import re
+from collections.abc import Iterator
+from io import BufferedReader
+
+from pagefold.schemas.errors import RefusedError
+from pagefold.streams.inputs.items import Item, too_large, unreadable
+
+_CHUNK_BYTES = 2**18
+_UP_TO_BRACKET = re.compile(rb'(?:[^"\[\]{}]++|"(?:[^"\\]++|\\.)*+")*+[\[\]{}]', re.DOTALL)
+_BETWEEN_ITEMS = b", \t\r\n"
+_BLANK = b" \t\r\n\x1a"  # DOS ends a file with 1A
+
+
+def read_json_lines(stream: BufferedReader, limit: int) -> Iterator[Item]:
+    number = 0
+    while line := stream.readline(limit + 1):
+        if not number and line.startswith((b"\xff\xfe", b"\xfe\xff")):
+            raise RefusedError("this is UTF-16 text: save JSON as UTF-8")
+        number += 1
+        if len(line) > limit and not line.endswith(b"\n"):
+            yield too_large(limit, number, line)
+            while line and not line.endswith(b"\n"):
+                line = stream.readline(_CHUNK_BYTES)
+        elif line := line.strip(_BLANK):
+            yield Item(line, len(line), number)
+
+
+def read_json_values(stream: BufferedReader, limit: int) -> Iterator[Item]:
+    """The objects in top-level arrays, and top-level objects that span lines. Holds one at a time."""
+    pending = bytearray()  # begins with the current item, or with what lies before the next
+    scanned = depth = 0
+    line = 1
+    in_array = False
+    while True:
+        found = _UP_TO_BRACKET.match(pending, scanned)
+        if found is None:
+            if len(pending) > limit:
+                yield too_large(limit, line, bytes(pending))
+                raise RefusedError("the rest of this JSON file was not read; JSON lines would go on")
+            # Doubling keeps the scans of one long string linear.
+            more = stream.read(len(pending)) if len(pending) > _CHUNK_BYTES else stream.read1(_CHUNK_BYTES)
+            if not more:
+                break
+            pending += more
+            continue
+        scanned = found.end()
+        bracket = pending[scanned - 1 : scanned]
+        if depth:
+            depth += 1 if bracket in b"[{" else -1
+            if depth:
+                continue
+            yield Item(bytes(pending[:scanned]), scanned, line)
+        else:
+            if stray := bytes(pending[: scanned - 1].strip(_BETWEEN_ITEMS)):
+                yield unreadable("not a JSON object", line, stray)
+            if bracket == b"{" or (bracket == b"[" and in_array):
+                depth, scanned = 1, scanned - 1
+            else:
+                in_array = bracket == b"["
+        line += pending.count(b"\n", 0, scanned)
+        del pending[:scanned]
+        scanned = depth
+    if in_array or pending.strip(_BLANK):
+        yield unreadable("the JSON is cut short, or a quote or bracket is missing", line, bytes(pending))

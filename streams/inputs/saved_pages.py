@@ -1,0 +1,86 @@
+"""Gives a page that was saved as a file its URL, and so its site."""
+
+import re
+from collections.abc import Iterator
+from io import BufferedReader
+from urllib.parse import quote, urlsplit
+
+from xxhash import xxh3_64_hexdigest
+
+from pagefold.streams.inputs.files import InputFile
+from pagefold.streams.inputs.items import Item, too_large
+from pagefold.web.urls import absolute_url, host_of
+
+_HEAD_BYTES = 2**19
+# As browsers, SingleFile and HTTrack note it.
+_SAVED_FROM = re.compile(
+    r"<!--\s*(?:saved from url=\(\d+\)|Page saved with SingleFile\s+url: |(?P<bare>Mirrored from ))"
+    r"(?P<url>\S+?)(?:\s|-->)"
+)
+_TAG = re.compile(r"<(link|meta|base)\s([^<>]{1,4000})>", re.IGNORECASE)
+_ATTRIBUTE = re.compile(r"""(?<![\w-])([\w-]++)\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+))""")
+_HOST_NAME = re.compile(r"(?:(?:[\w-]+\.)+[a-z]{2,}|\d+(?:\.\d+){3})(?::\d+)?", re.IGNORECASE)
+_SAFE_IN_PATH = "/?=&%+,@:"
+
+
+class SavedPages:
+    def __init__(self) -> None:
+        self._claimed: dict[str, str] = {}  # URL: the file that first stated it
+
+    def read(self, stream: BufferedReader, file: InputFile, limit: int) -> Item:
+        body = stream.read(limit + 1)
+        if len(body) > limit:
+            return too_large(limit, beginning=body)
+        url = self._url(body[:_HEAD_BYTES].decode(errors="replace"), file)
+        return Item({"url": url, "body_base64": body}, len(body))
+
+    def _url(self, head: str, file: InputFile) -> str:
+        if saved := _SAVED_FROM.search(head):
+            url = f"https://{saved['url']}" if saved["bare"] else saved["url"]
+            if host_of(url):
+                return url
+        by_folder = (
+            _url_from_folders(file) if file.path else f"https://stdin/{xxh3_64_hexdigest(head.encode())}"
+        )
+        stated = next(filter(None, (absolute_url(by_folder, link) for link in _stated_links(head))), None)
+        if stated is None:
+            return by_folder
+        parts = urlsplit(stated)
+        if parts.path == "/" and not parts.query and not file.plain_name.startswith("index."):
+            # Some sites name their home page on every page. That tells the site and no more.
+            stated += urlsplit(by_folder).path.lstrip("/")
+        # Pages of one list, or colours of one product, may state one URL. None may replace another.
+        if self._claimed.setdefault(stated, file.within) != file.within:
+            return f"{stated.partition('#')[0]}{'&' if parts.query else '?'}saved_as={quote(file.within)}"
+        return stated
+
+
+def _stated_links(head: str) -> Iterator[str]:
+    """The canonical link, then og:url, then the base's site."""
+    links: dict[str, str] = {}
+    for tag, inside in _TAG.findall(head):
+        attributes = {name.lower(): "".join(value) for name, *value in _ATTRIBUTE.findall(inside)}
+        role = attributes.get("rel") or attributes.get("property") or attributes.get("name") or tag
+        if link := attributes.get("href") or attributes.get("content"):
+            links.setdefault(role.lower(), link.replace("&amp;", "&"))
+    yield from (links[role] for role in ("canonical", "og:url") if role in links)
+    if host_of(links.get("base", "")):
+        yield absolute_url(links["base"], "/") or ""
+
+
+def _url_from_folders(file: InputFile) -> str:
+    """The site is a folder named like a host; else the first one below the folder that holds all inputs."""
+    folders = file.folders
+    hosts = [
+        at for at, name in enumerate(folders) if _HOST_NAME.fullmatch(name) and host_of(f"https://{name}")
+    ]
+    at = hosts[-1] if hosts else min(1, len(folders) - 1)
+    host = folders[at].lower() if hosts else _as_host(folders[at])
+    return f"https://{host}/{quote('/'.join([*folders[at + 1 :], file.plain_name]), _SAFE_IN_PATH)}"
+
+
+def _as_host(folder: str) -> str:
+    name = re.sub(r"[\W_]+", "-", folder.lower()).strip("-")
+    if name.isdigit():  # it would be read as an IP address
+        name = f"site-{name}"
+    return name if host_of(f"https://{name}") else f"site-{xxh3_64_hexdigest(folder.encode())}"

@@ -1,0 +1,155 @@
+"""CSV and TSV as people save them: any usual delimiter, a title above the header, empty rows."""
+
+import csv
+import re
+from collections.abc import Iterator
+from io import BufferedReader, TextIOWrapper
+from itertools import chain
+from typing import Any
+
+from pagefold.schemas.columns import column_key
+from pagefold.schemas.config import Config
+from pagefold.schemas.errors import RefusedError
+from pagefold.streams.inputs.items import Item, unreadable
+
+_DELIMITERS = ",;\t|"
+_MOST_LINES_ABOVE_HEADER = 30
+_LONGEST_HEADER = 2**16
+_EXCEL_DELIMITER_LINE = re.compile(r'"?sep=([^"\r\n])"?\s*')
+_UNDECODED = re.compile("[\udc80-\udcff\0]")
+_TOO_LONG = "\udc80too long\n"  # stands in for such a line; no decoded text holds it
+_ENCODING_HINT = 'Save it as UTF-8, or set encoding = "gb18030" (or "cp1252", "utf-16") under [input].'
+
+
+def read_table(stream: BufferedReader, config: Config, source: str) -> Iterator[Item]:
+    settings = config.input.of_source(source)
+    limit = config.limits.event_bytes
+    csv.field_size_limit(max(limit, csv.field_size_limit()))
+    text = TextIOWrapper(stream, settings.encoding, errors="surrogateescape", newline="")
+    lines = _lines(text, limit)
+    try:
+        top, header_at, delimiter = _find_header(lines, _known_columns(config), settings.delimiter)
+        if top and _UNDECODED.search(top[header_at]):
+            raise RefusedError(f"not {settings.encoding} text. {_ENCODING_HINT}")
+        rows = _rows(chain(top[header_at:], lines), delimiter, header_at + 1)
+        yield from _records(rows, settings.encoding)
+    except UnicodeError:
+        raise RefusedError(f"not {settings.encoding} text. {_ENCODING_HINT}") from None
+
+
+def _lines(text: TextIOWrapper, limit: int) -> Iterator[str]:
+    while line := text.readline(limit + 1):
+        if len(line) > limit:
+            while line and not line.endswith(("\n", "\r")):
+                line = text.readline(limit)
+            line = _TOO_LONG
+        yield line
+
+
+def _known_columns(config: Config) -> set[str]:
+    names = ["id", "source", "url", "html", *config.fields, *config.input.source, *config.input.page.url]
+    for settings in (config.input, *config.input.sources.values()):
+        names += chain(settings.id, *settings.columns.values())
+    return set(map(column_key, names))
+
+
+def _find_header(lines: Iterator[str], known: set[str], stated: str | None) -> tuple[list[str], int, str]:
+    """The lines read so far, which of them is the header, and the delimiter.
+
+    The header is the line with most known column names; failing that, the first with most cells.
+    """
+    top: list[str] = []
+    best, header_at, delimiter = (0, 0), 0, stated or ","
+    for line in lines:
+        top.append(line)
+        if declared := _EXCEL_DELIMITER_LINE.fullmatch(line):
+            stated = declared[1]
+            continue
+        for candidate in stated or _DELIMITERS:
+            cells = next(csv.reader([line[:_LONGEST_HEADER].strip("\r\n")], delimiter=candidate), [])
+            names = {column_key(cell) for cell in cells if cell.strip()}
+            score = (len(names & known), len(names))
+            # A row of data can hold a known word, or split into more cells by its commas.
+            if score[0] > best[0] or (score > best and (header_at == len(top) - 1 or best < (0, 2))):
+                best, header_at, delimiter = score, len(top) - 1, candidate
+        is_sure = best[0] >= 2 and best[1] > 2
+        if is_sure or len(top) >= _MOST_LINES_ABOVE_HEADER:
+            break
+    return top, header_at, delimiter
+
+
+Row = tuple[int, list[str] | Item]
+
+
+def _rows(lines: Iterator[str], delimiter: str, number: int) -> Iterator[Row]:
+    """Each row with its line. After a broken one, reading resumes at its second line."""
+    again: list[str] = []  # in reverse
+    taken: list[str] = []
+
+    def feed() -> Iterator[str]:
+        while line := again.pop() if again else next(lines, ""):
+            taken.append(line)
+            yield line
+
+    while True:
+        try:
+            for cells in csv.reader(feed(), delimiter=delimiter, skipinitialspace=True, strict=True):
+                yield number, cells
+                number += len(taken)
+                taken.clear()
+            return
+        except csv.Error:
+            yield number, _read_loosely(taken[0], delimiter, number)
+            again += reversed(taken[1:])
+            number += 1
+            taken.clear()
+
+
+def _read_loosely(line: str, delimiter: str, number: int) -> list[str] | Item:
+    """Text after a closing quote, as in `"Oak" stool`, is plain to read. An open quote is not."""
+    if line.count('"') % 2 == 0:
+        try:
+            return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+        except csv.Error:
+            pass
+    return unreadable("a quote is opened and not closed", number, line.encode(errors="replace"))
+
+
+def _records(rows: Iterator[Row], encoding: str) -> Iterator[Item]:
+    header: list[str] = []
+    for number, cells in rows:
+        if isinstance(cells, Item):
+            yield cells
+            continue
+        whole = "".join(cells)
+        if not whole.strip(" \t\x1a"):
+            continue
+        if not header:
+            header = [cell.strip() for cell in cells]
+            repeats = len(set(header)) < len(header) or "" in header
+        elif whole == _TOO_LONG.strip():
+            yield unreadable("the row is longer than limits.event_bytes", number)
+        elif not whole.isprintable() and _UNDECODED.search(whole):
+            yield unreadable(f"not {encoding} text. {_ENCODING_HINT}", number, _quote(cells))
+        elif len(cells) > len(header) and "".join(cells[len(header) :]).strip():
+            problem = f"{len(cells)} cells under {len(header)} columns: a delimiter lacks its quotes"
+            yield unreadable(problem, number, _quote(cells))
+        elif cells != header:  # files that were joined repeat it
+            yield Item(
+                _gather(header, cells) if repeats else dict(zip(header, cells, strict=False)),
+                len(whole),
+                number,
+            )
+
+
+def _gather(header: list[str], cells: list[str]) -> dict[str, Any]:
+    """Columns of one name give a list, and those without a name are left out."""
+    values: dict[str, list[str]] = {}
+    for name, cell in zip(header, cells, strict=False):
+        if name:
+            values.setdefault(name, []).append(cell)
+    return {name: found if len(found) > 1 else found[0] for name, found in values.items()}
+
+
+def _quote(cells: list[str]) -> bytes:
+    return ",".join(cells).encode(errors="replace")
