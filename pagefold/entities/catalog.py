@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 
 from msgspec import Struct
 
 from pagefold.entities.decisions import Decisions, describe
-from pagefold.entities.ledger import Ledger, RecordRow, derived_part, parse_entity_id
+from pagefold.entities.ledger import EntityRow, Ledger, RecordRow, derived_part, parse_entity_id
 from pagefold.entities.merging import Merger
 from pagefold.entities.refusals import Refusals
 from pagefold.entities.reviews import ReviewQueue
@@ -16,7 +17,7 @@ from pagefold.matching.linker import Linker
 from pagefold.matching.methods import open_linker
 from pagefold.schemas.config import Config
 from pagefold.schemas.entities import Entity, Explanation, Member, Review
-from pagefold.schemas.errors import PagefoldError
+from pagefold.schemas.errors import PagefoldError, RefusedError
 from pagefold.schemas.events import DeadLetter
 from pagefold.schemas.records import Decision, Record, RecordKey, page_origin
 from pagefold.store.base import Store
@@ -67,10 +68,14 @@ class _Shard:
 
 
 class Catalog:
-    """Shard n is read from store n modulo their number. `config` is the one the state was built under."""
+    """Shard n is read from store n modulo their number. `config` is the one the state was built under.
 
-    def __init__(self, config: Config, *stores: Store) -> None:
+    With `most_merged`, a larger entity is built from only that many members, the oldest: quick, but inexact.
+    """
+
+    def __init__(self, config: Config, *stores: Store, most_merged: int | None = None) -> None:
         self._stores = stores
+        self._most_merged = most_merged
         head = Ledger(stores[0], 0).head
         self.config = with_settings(config, head.settings)
         self.published = head.published  # if so, changes must go through Kafka
@@ -89,10 +94,11 @@ class Catalog:
         shard, numbers = self._locate(entity_id)
         return next(iter(self._entities(shard, numbers)), None)
 
-    def members(self, entity_id: str, limit: int | None = None) -> list[Record]:
+    def members(self, entity_id: str, limit: int | None = None, start: int = 0) -> list[Record]:
+        """Oldest first."""
         shard, numbers = self._locate(entity_id)
         members = [n for row in shard.ledger.entities.get_many(numbers) if row for n in row.members]
-        return list(filter(None, shard.ledger.read_records(members[:limit])))
+        return list(filter(None, shard.ledger.read_records(members[start:][:limit])))
 
     def record(self, key: RecordKey) -> Placed | None:
         found = self._find(key)
@@ -100,10 +106,13 @@ class Catalog:
 
     def resolve(self, name: str) -> list[RecordKey]:
         """The records meant by "source:id", a page's URL, an entity id, or a record's id alone."""
-        by_source = [RecordKey(name[:at], name[at + 1 :]) for at, letter in enumerate(name) if letter == ":"]
-        keys = [key for key in by_source if self._find(key)] or self._on_page(name)
-        keys = keys or [RecordKey(record.source, record.id) for record in self.members(name)]
+        keys = self.named(name) or [RecordKey(record.source, record.id) for record in self.members(name)]
         return keys or [self._with_id(name)]
+
+    def named(self, name: str) -> list[RecordKey]:
+        """The record called "source:id", or the records of the page at this URL."""
+        by_source = [RecordKey(name[:at], name[at + 1 :]) for at, letter in enumerate(name) if letter == ":"]
+        return [key for key in by_source if self._find(key)] or self._on_page(name)
 
     def links(self, keys: Sequence[RecordKey]) -> list[Link]:
         """The stored evidence that involves these records, strongest first. `left` is one of them."""
@@ -178,20 +187,30 @@ class Catalog:
                 reviews += map(Review, [priority for priority, _ in top], explanations)
         return sorted(reviews, key=lambda review: -review.priority)[:limit]
 
-    def decisions(self) -> list[Decision]:
-        """Oldest first."""
-        return sorted(
-            {each for shard in self._shards() for each in shard.decisions}, key=lambda each: each.when
-        )
+    def decisions(self, limit: int | None = None) -> list[Decision]:
+        """Oldest first. `limit` bounds how many are read, and which ones those are is not defined."""
+        found = {each for shard in self._shards() for each in islice(shard.decisions, limit)}
+        return sorted(found, key=lambda each: (each.when, each.left, each.right))
 
-    def decisions_about(self, key: RecordKey) -> list[Decision]:
-        return list(dict.fromkeys(each for shard in self._shards() for each in shard.decisions.about(key)))
+    def decisions_about(self, *keys: RecordKey) -> list[Decision]:
+        found = (each for shard in self._shards() for key in keys for each in shard.decisions.about(key))
+        return list(dict.fromkeys(found))
+
+    def contradictions(self, decisions: Sequence[Decision]) -> dict[Decision, str]:
+        """Those that go against stored decisions, or against earlier ones of these, and why."""
+        reasons: dict[Decision, str] = {}
+        for shard in self._shards():
+            for decision in decisions:
+                try:
+                    shard.decisions.record(decision)  # never committed
+                except RefusedError as error:
+                    reasons[decision] = str(error)
+        return reasons
 
     def check(self, decisions: Sequence[Decision]) -> None:
         """Raises RefusedError if these contradict stored decisions or each other."""
-        for shard in self._shards():
-            for decision in decisions:
-                shard.decisions.record(decision)  # never committed
+        for reason in self.contradictions(decisions).values():
+            raise RefusedError(reason)
 
     def totals(self) -> list[Totals]:
         """One for each shard."""
@@ -217,8 +236,14 @@ class Catalog:
         return (self._shard(parsed[0]), [parsed[1]]) if parsed else (self._shard(0), [])
 
     def _entities(self, shard: _Shard, numbers: list[int]) -> list[Entity]:
-        rows = zip(numbers, shard.ledger.entities.get_many(numbers), strict=True)
-        return self._merger.entities(shard.ledger, [(number, row) for number, row in rows if row])
+        ledger = shard.ledger
+        rows = {n: row for n, row in zip(numbers, ledger.entities.get_many(numbers), strict=True) if row}
+        sizes = {ledger.entity_id(number): len(row.members) for number, row in rows.items()}
+        parts = [(n, EntityRow(row.version, row.members[: self._most_merged])) for n, row in rows.items()]
+        entities = self._merger.entities(ledger, parts)
+        for entity in entities:
+            entity.member_count = sizes[entity.id]
+        return entities
 
     def _find(self, key: RecordKey) -> tuple[_Shard, int, RecordRow] | None:
         for shard in self._shards():
