@@ -1,0 +1,1 @@
+"""Reads a page's forms, and decides which are query interfaces."""
