@@ -36,7 +36,9 @@ class Decisions:
             raise RefusedError(f"a decision needs two records, and this one names {left} twice")
         if others := self._contradicted_by(decision):
             named = "; ".join(map(describe, others))
-            raise RefusedError(f'"{decision.verdict}" for {left} and {right} contradicts {named}. Undo that first.')
+            raise RefusedError(
+                f'"{decision.verdict}" for {left} and {right} contradicts {named}. Undo that first.'
+            )
         earlier = self.between(left, right)
         kept = [] if decision.verdict == "undo" else [decision]
         for key in left, right:

@@ -39,7 +39,9 @@ def count_pairs(sizes: Iterable[int]) -> int:
     return sum(size * (size - 1) // 2 for size in sizes)
 
 
-def pair_scores(found: Mapping[Hashable, Hashable], true: Mapping[Hashable, Hashable]) -> tuple[float, float, float]:
+def pair_scores(
+    found: Mapping[Hashable, Hashable], true: Mapping[Hashable, Hashable]
+) -> tuple[float, float, float]:
     """Precision, recall and F1 of one grouping against another. Each maps an item to its group."""
     right = count_pairs(Counter((group, true[item]) for item, group in found.items()).values())
     claimed, wanted = (count_pairs(Counter(groups.values()).values()) for groups in (found, true))
@@ -47,7 +49,9 @@ def pair_scores(found: Mapping[Hashable, Hashable], true: Mapping[Hashable, Hash
     return right / claimed if claimed else 1.0, right / wanted if wanted else 1.0, f1
 
 
-def evaluate(entities: Iterable[Entity], truth: Mapping[Labelled, str], most_mistakes: int = 10) -> Evaluation:
+def evaluate(
+    entities: Iterable[Entity], truth: Mapping[Labelled, str], most_mistakes: int = 10
+) -> Evaluation:
     """Records without a label are left out, so a labelled sample is enough."""
     placed = _place(entities, truth)
     if not placed:
@@ -63,7 +67,12 @@ def _place(entities: Iterable[Entity], truth: Mapping[Labelled, str]) -> dict[La
     placed: dict[Labelled, tuple[str, Member]] = {}
     for entity in entities:
         for member in entity.members:
-            names = (Labelled(source, text) for text in (member.id, member.url) if text for source in (member.source, None))
+            names = (
+                Labelled(source, text)
+                for text in (member.id, member.url)
+                if text
+                for source in (member.source, None)
+            )
             name = next((name for name in names if name in truth), None)
             if name in placed:
                 other = placed[name][1]
@@ -84,5 +93,7 @@ def _worst(rows: Iterable[tuple[str, str, Member]], limit: int) -> list[Mistake]
     for whole, parts in wholes.items():
         sizes = [len(members) for members in parts.values()]
         if across := count_pairs([sum(sizes)]) - count_pairs(sizes):
-            mistakes.append(Mistake(whole, across, {part: some[:_EXAMPLES_PER_PART] for part, some in parts.items()}))
+            mistakes.append(
+                Mistake(whole, across, {part: some[:_EXAMPLES_PER_PART] for part, some in parts.items()})
+            )
     return sorted(mistakes, key=lambda mistake: -mistake.pairs)[:limit]

@@ -20,6 +20,7 @@ class Revision:
         default_factory=dict
     )  # withdrawn ones, and the old state of updated ones
     verdicts: dict[Pair, bool | None] = field(default_factory=dict)  # same, different, or taken back
+    settle: bool = False  # the input has ended or gone idle: a good time for work that was put off
 
 
 @dataclass

@@ -79,8 +79,16 @@ class MatchStage:
                 self._replace(cast(list[Replacement], list(run)), outcome)
         return outcome
 
+    def settle(self) -> Outcome:
+        """The input has ended or gone idle: lets the linker look again at what it decided early on."""
+        outcome = Outcome()
+        if self._may_write:
+            self._link(Admission(self.ledger), {}, outcome, settle=True)
+        return outcome
+
     def commit(self, also: Writes | None = None) -> None:
         """Stores all that was applied, and `also`, atomically. A rival's write makes it a ConflictError."""
+        self.require_right_to_write()
         self.ledger.head.published |= self._published
         self._history.note(self.ledger.head.totals)
         self.ledger.stage_head()
@@ -89,8 +97,12 @@ class MatchStage:
         self.ledger.workspace.commit(writes, [self.fence], self.obsolete_tables)
         self.fence, self.obsolete_tables = fence, []
 
+    @property
+    def _may_write(self) -> bool:
+        return self._published or not self.ledger.head.published
+
     def require_right_to_write(self) -> None:
-        if self.ledger.head.published and not self._published:
+        if not self._may_write:
             raise PagefoldError(
                 f"{self._store.name} belongs to workers on Kafka, whose consumers would miss this change. "
                 "Send it through the broker."
@@ -158,10 +170,18 @@ class MatchStage:
         doubts = zip(verdicts, self.reviews.doubts.get_many(list(verdicts)), strict=True)
         outcome.doubts |= self.reviews.revise({pair: doubt.priority for pair, doubt in doubts if doubt})
 
-    def _link(self, admission: Admission, verdicts: Mapping[Pair, bool | None], outcome: Outcome) -> None:
+    def _link(
+        self,
+        admission: Admission,
+        verdicts: Mapping[Pair, bool | None],
+        outcome: Outcome,
+        *,
+        settle: bool = False,
+    ) -> None:
         revision = admission.revision()
         revision.verdicts.update(verdicts)
-        if revision.added or revision.removed or verdicts:
+        revision.settle = settle
+        if revision.added or revision.removed or verdicts or settle:
             regrouping = self._linker.update(revision)
             outcome.events += regroup(self.ledger, regrouping.groups, admission.before, admission.now)
             outcome.doubts |= self.reviews.revise(regrouping.doubts)

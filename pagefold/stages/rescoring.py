@@ -77,12 +77,13 @@ def _rebuild(stage: MatchStage, config: Config, derived: Workspace, fence: list[
     linker = open_linker(config, derived, ledger.read_records)
     group_of: dict[int, list[int]] = {}
     doubts: dict[Pair, float | None] = {pair: None for pair, _ in stage.reviews.doubts.scan()}
+    final = max(rows, default=0)
     remaining = iter((rows | cleaned).items())
     while step := dict(islice(remaining, _RECORDS_PER_STEP)):
         last = max(step)
         verdicts = {pair: same for pair, same in stage.decisions.verdicts_on(step).items() if pair[1] <= last}
         regrouping = linker.update(
-            Revision({number: row.record for number, row in step.items()}, {}, verdicts)
+            Revision({number: row.record for number, row in step.items()}, {}, verdicts, settle=last == final)
         )
         for group in regrouping.groups:
             group_of |= dict.fromkeys(group, group)

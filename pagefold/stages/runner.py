@@ -30,12 +30,19 @@ class Runner:
         self.match = MatchStage(config, store)
         self.intake = Intake(config, store)
         self._refusals = Refusals(self.match.ledger.workspace)
+        self._unsettled = False
 
     def feed(self, arrivals: Sequence[Arrival]) -> Step:
         return self._fold(self.intake.take(arrivals))
 
     def settle(self) -> Step:
-        return self._fold(self.intake.settle())
+        """The input has ended, for now."""
+        step = self._fold(self.intake.settle())
+        if self._unsettled:
+            step.events += self.match.settle().events
+            self.match.commit()
+            self._unsettled = False
+        return step
 
     def decide(self, decisions: Sequence[Decision]) -> Outcome:
         outcome = self.match.apply(decisions)
@@ -47,5 +54,6 @@ class Runner:
         if taken.changes or taken.refused:
             self._refusals.add(taken.refused)
             self.match.commit()
+            self._unsettled = True
         self.intake.confirm()
         return Step(taken, outcome.events)
