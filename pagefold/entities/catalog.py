@@ -16,7 +16,7 @@ from pagefold.entities.statistics import History, Point, Totals
 from pagefold.matching.linker import Linker
 from pagefold.matching.methods import open_linker
 from pagefold.schemas.config import Config
-from pagefold.schemas.entities import Entity, Explanation, Member, Review
+from pagefold.schemas.entities import Entity, Explanation, Member, Membership, Review
 from pagefold.schemas.errors import PagefoldError, RefusedError
 from pagefold.schemas.events import DeadLetter
 from pagefold.schemas.records import Decision, Record, RecordKey, page_origin
@@ -50,6 +50,11 @@ class Hit(Struct):
 
     entity: Entity
     evidence: Explanation
+
+
+def readings_of(name: str) -> list[RecordKey]:
+    """Each key that "source:id" may mean: either part can hold a colon."""
+    return [RecordKey(name[:at], name[at + 1 :]) for at, letter in enumerate(name) if letter == ":"]
 
 
 class _Shard:
@@ -104,6 +109,19 @@ class Catalog:
         found = self._find(key)
         return found and found[0].placed(found[2])
 
+    def need(self, key: RecordKey) -> Placed:
+        shard, _, row = self._need(key)
+        return shard.placed(row)
+
+    def memberships(self, keys: Sequence[RecordKey]) -> list[Membership]:
+        """Of those that are stored."""
+        return [
+            Membership(row.record.source, row.record.id, shard.placed(row).entity)
+            for shard in self._shards()
+            for row in shard.ledger.records.get_many(list(filter(None, shard.ledger.numbers_of(keys))))
+            if row
+        ]
+
     def resolve(self, name: str) -> list[RecordKey]:
         """The records meant by "source:id", a page's URL, an entity id, or a record's id alone."""
         keys = self.named(name) or [RecordKey(record.source, record.id) for record in self.members(name)]
@@ -111,8 +129,7 @@ class Catalog:
 
     def named(self, name: str) -> list[RecordKey]:
         """The record called "source:id", or the records of the page at this URL."""
-        by_source = [RecordKey(name[:at], name[at + 1 :]) for at, letter in enumerate(name) if letter == ":"]
-        return [key for key in by_source if self._find(key)] or self._on_page(name)
+        return [key for key in readings_of(name) if self._find(key)] or self._on_page(name)
 
     def links(self, keys: Sequence[RecordKey]) -> list[Link]:
         """The stored evidence that involves these records, strongest first. `left` is one of them."""
@@ -211,6 +228,12 @@ class Catalog:
         """Raises RefusedError if these contradict stored decisions or each other."""
         for reason in self.contradictions(decisions).values():
             raise RefusedError(reason)
+
+    def has_applied(self, decision: Decision) -> bool:
+        wanted = None if decision.verdict == "undo" else decision
+        return all(
+            shard.decisions.between(decision.left, decision.right) == wanted for shard in self._shards()
+        )
 
     def totals(self) -> list[Totals]:
         """One for each shard."""
