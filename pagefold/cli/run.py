@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 import click
 
 from pagefold.cli import options
@@ -6,6 +8,7 @@ from pagefold.entities.catalog import Catalog
 from pagefold.schemas.config import Config
 from pagefold.stages.runner import Runner, Step
 from pagefold.store import open_store
+from pagefold.store.base import Store
 from pagefold.streams.inputs import read_batches
 
 
@@ -23,24 +26,37 @@ def command(
 
     INPUT is a file, a folder or "-". With --state, a later run carries on where this one stopped.
     """
-    with open_store(state, config.prefix) as store, store.sole_writer(), Progress(strict=strict) as progress:
+    with open_store(state, config.prefix) as store, Progress(strict=strict) as progress:
+        fold_inputs(inputs, config, store, batch, progress, print_events=events)
+        if not events:
+            print_json_lines(Catalog(config, store).entities())
+
+
+def fold_inputs(
+    inputs: Sequence[str],
+    config: Config,
+    store: Store,
+    batch: int,
+    progress: Progress,
+    *,
+    print_events: bool = False,
+) -> None:
+    def report(step: Step) -> None:
+        progress.counts.update(step.taken.counts)
+        progress.refuse(step.taken.refused)
+        if print_events:
+            print_json_lines(step.events)
+
+    batches = read_batches(inputs, config, batch)
+    with store.sole_writer():
         runner = Runner(config, store)
-
-        def report(step: Step) -> None:
-            progress.counts.update(step.taken.counts)
-            progress.refuse(step.taken.refused)
-            if events:
-                print_json_lines(step.events)
-
-        for arrivals in read_batches(inputs, config, batch):
+        for arrivals in batches:
             report(runner.feed(arrivals))
             progress.advance(len(arrivals))
         report(runner.settle())
-        if not events:
-            print_json_lines(Catalog(config, store).entities())
-        for notice in runner.intake.notices():
-            progress.note(f"note: {notice}")
-        totals = runner.match.ledger.head.totals
-        progress.counts.update({"live records": totals.records, "entities": totals.entities})
-        if totals.reviews:
-            progress.counts["doubtful pairs"] = totals.reviews
+    for notice in runner.intake.notices():
+        progress.note(f"note: {notice}")
+    totals = runner.match.ledger.head.totals
+    progress.counts.update({"live records": totals.records, "entities": totals.entities})
+    if totals.reviews:
+        progress.counts["doubtful pairs"] = totals.reviews

@@ -52,7 +52,7 @@ class Intake:
                 if isinstance(event, Page):
                     pages.append(event)
                 else:
-                    taken.changes.append(self.replacement(event))
+                    taken.changes.append(self._record_replacement(event, arrival.place))
                     records.append(event)
             except RefusedError as error:
                 taken.refused.append(dead_letter(arrival, str(error)))
@@ -77,11 +77,11 @@ class Intake:
         """What the user should know about the input so far, though nothing was refused for it."""
         return [*self._decoder.notices(), *self._cleaner.notices()]
 
-    def replacement(self, event: ReadyRecord) -> Replacement:
+    def _record_replacement(self, event: ReadyRecord, place: str) -> Replacement:
         origin = record_origin(event.source, event.id)
         if event.deleted:
             return Replacement(origin, event.stamp, [])
-        values = self._cleaner.clean(event.fields, source=event.source)
+        values = self._cleaner.clean(event.fields, source=event.source, place=place)
         return Replacement(origin, event.stamp, [Record(event.source, event.id, values)])
 
     def _collect(self, extraction: "Extraction", arrivals: Sequence[Arrival], taken: Taken) -> None:

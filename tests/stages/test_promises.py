@@ -76,6 +76,6 @@ def test_any_history_leaves_the_newest_records_each_in_one_entity(store, history
 @given(history=histories())
 def test_under_a_window_consumers_stay_in_step_and_all_expires_in_the_end(store, history):
     consumer = play(store, config_of(window="2d", tombstone_expired=True), history)
-    consumer.apply(put("z", OPTICS, day=50))
+    consumer.apply(put("z", OPTICS, day=50), put("z", OPTICS, day=51))
     assert list(consumer.groups().values()) == ["z"]
     assert (store.count("shard0.keys"), store.count("shard0.pages"), consumer.reviews) == (1, 0, {})
