@@ -17,8 +17,10 @@ _TOKEN = re.compile(_PIECE)
 _TOKEN_OR_QUANTITY = re.compile(rf"(\d{{1,9}}(?:\.\d{{1,9}})?)[ -]?({_UNIT})(?![a-z0-9]|[ -]\d\b)|{_PIECE}")
 _APOSTROPHE = re.compile(r"(?<=[a-z])['`](?=[a-z])")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
-_NUMBER = re.compile(r"0*(\d+?(?:\.\d*[1-9])?)(?:(?<!\.\d)\.0+|st|nd|rd|th)?")
+_NUMBER = re.compile(r"0*(\d+)(?:(\.\d*[1-9])0*|\.0+|st|nd|rd|th)?")
 _PART = re.compile(r"\d+(?:\.\d+)+[a-z]*|[a-z0-9]+")
+_NUMBERS_ONLY = re.compile(r"[\d.]{1,4}(?:[-/][\d.]{1,4})+(?:mm|st|nd|rd|th)?")  # a range or a fraction
+_LETTERED_NUMBER = re.compile(r"\d\d?[a-z]")
 _LABELLED_NUMBER = re.compile(r"(?:v|vol|no)\.?(\d[\d.]*)")
 _LEGAL_FORM = re.compile(lexicon.CHINESE_LEGAL_FORMS)
 _LIGHT_IN_NAMES = re.compile(f"({lexicon.CHINESE_LIGHT_WORDS})")
@@ -33,7 +35,8 @@ def title_terms(text: str) -> list[Term]:
     for amount, unit, han, token in _TOKEN_OR_QUANTITY.findall(_tidied(text)):
         if amount:
             mark, base, size = lexicon.UNITS[unit]
-            terms.append((f"|{float(amount) * size:.4g}|{base}", mark))
+            rounded = float(f"{float(amount) * size:.4g}")
+            terms.append((f"|{rounded:.12g}|{base}", mark))
         elif han:
             for word in segment(han):
                 known = lexicon.TITLE_WORDS.get(word)
@@ -96,16 +99,16 @@ def _latin(token: str, known: Mapping[str, Term]) -> list[Term]:
         return [] if token in lexicon.STOP_WORDS else [(token, Mark.WORD)]
     labelled = _LABELLED_NUMBER.fullmatch(token)
     if number := _NUMBER.fullmatch(labelled[1] if labelled else token):
-        is_code = len(number[1]) >= _LONG_NUMBER and number[1].isdigit()
-        return [(f"|{number[1]}|", Mark.CODE if is_code else Mark.NUMBER)]
+        is_code = len(number[1]) >= _LONG_NUMBER
+        return [(f"|{number[1]}{number[2] or ''}|", Mark.CODE if is_code else Mark.NUMBER)]
     parts = _PART.findall(token)
     joined = "".join(parts)
     if joined.isalpha() and all(len(part) == 1 for part in parts):
         return [(joined, Mark.WORD)]
-    has_word = any(part.isalpha() and len(part) > 4 for part in parts)
-    if len(parts) > 1 and (has_word or joined.isalpha() or joined.isdigit()):
+    has_word = any(part.isalpha() and len(part) > 3 for part in parts)
+    if len(parts) > 1 and (has_word or joined.isalpha() or _NUMBERS_ONLY.fullmatch(token)):
         return [term for part in parts for term in _latin(part, known)]
-    return [(fenced(joined), Mark.CODE)]
+    return [(fenced(joined), Mark.NUMBER if _LETTERED_NUMBER.fullmatch(joined) else Mark.CODE)]
 
 
 def _acronym(terms: list[Term]) -> list[Term]:

@@ -1,0 +1,50 @@
+"""Operations on ragged arrays, which are kept flat beside the length or owner of each run."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.signedinteger[Any]]
+Floats = NDArray[np.floating[Any]]
+Flags = NDArray[np.bool_]
+
+
+def spans(starts: Ints, lengths: Ints) -> Ints:
+    """The positions `start, start + 1, …` of each run in turn."""
+    ends = lengths.cumsum()
+    positions = (starts + lengths - ends).repeat(lengths)
+    return positions + np.arange(len(positions))
+
+
+def owners(lengths: Ints) -> Ints:
+    """For each item, the index of its run."""
+    return np.arange(len(lengths)).repeat(lengths)
+
+
+def run_starts(values: NDArray[Any]) -> Flags:
+    """True where a value differs from the one before it."""
+    starts = np.empty(len(values), np.bool_)
+    starts[:1] = True
+    np.not_equal(values[1:], values[:-1], out=starts[1:])
+    return starts
+
+
+def distinct(values: Ints) -> Ints:
+    """Sorted. Far quicker than `np.unique` on the small arrays that a batch of one makes."""
+    ordered = np.sort(values)
+    return ordered[run_starts(ordered)]
+
+
+def ranks(keys: Ints) -> Ints:
+    """For each item, how many earlier ones have the same key."""
+    order = keys.argsort(kind="stable")
+    ordered = keys[order]
+    found = np.empty_like(order)
+    found[order] = np.arange(len(keys)) - ordered.searchsorted(ordered)
+    return found
+
+
+def sigmoid(odds: Floats) -> Floats:
+    chances: Floats = 0.5 + 0.5 * np.tanh(0.5 * odds)
+    return chances

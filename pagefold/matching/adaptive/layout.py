@@ -1,0 +1,29 @@
+"""The config's fields, laid out as the columns that records are compared in."""
+
+from typing import NamedTuple
+
+from pagefold.matching.adaptive.kinds import KINDS, NUMERIC, Kind
+from pagefold.schemas.config import Config
+
+POSITION = ("latitude", "longitude")
+
+
+class Column(NamedTuple):
+    field: str  # a position goes by its latitude
+    type: str
+    kind: Kind
+
+
+class Layout:
+    def __init__(self, config: Config) -> None:
+        types: dict[str, str] = {name: spec.type for name, spec in sorted(config.fields.items())}
+        if all(types.get(name) == "number" for name in POSITION):
+            types[POSITION[0]] = "position"
+            del types[POSITION[1]]
+        # Availability says nothing about which thing a record is.
+        self.columns = [Column(name, kind, KINDS[kind]) for name, kind in types.items() if kind in KINDS]
+        self.numeric = [at for at, column in enumerate(self.columns) if column.type in NUMERIC]
+        self.measures = [
+            (at, measure) for at, column in enumerate(self.columns) for measure in column.kind.measures
+        ]
+        self.partition_by = config.match.partition_by

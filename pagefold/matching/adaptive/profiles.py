@@ -1,0 +1,176 @@
+"""Reduces a record to what finding and comparing it needs, packed to be read many at a time."""
+
+import math
+from array import array
+from functools import lru_cache, partial
+from itertools import combinations
+from typing import NamedTuple
+
+from msgspec import Struct
+from xxhash import xxh3_64_intdigest
+
+from pagefold.matching.adaptive import keys
+from pagefold.matching.adaptive.layout import POSITION, Layout
+from pagefold.matching.adaptive.postings import KEY_BITS
+from pagefold.matching.forms import terms_of
+from pagefold.matching.forms.codes import alphanumeric
+from pagefold.matching.forms.terms import Mark, Term
+from pagefold.matching.forms.text import fold
+from pagefold.schemas.records import Price, Record, Scalar, Value
+
+# A packed term is its hash, its column and its mark.
+HASH_SHIFT = 16
+COLUMN_SHIFT = 5
+_MOST_TERMS = 48  # of one field
+_MOST_REPEATS = 12
+_LONGEST_SPELLING = 40
+_CACHED_VALUES = 20_000  # of each field
+_MOST_KEYS = 64
+_PAIRED_KEYS = 6
+# The types whose anchors are paired into keys, the most telling first.
+_ANCHORS = ("person", "name", "organization", "date", "position", "address", "title", "year", "category")
+_PRICE_STEP = math.log(1.25)
+_ABSENT = (math.nan, math.nan)
+
+
+class Profile(Struct, array_like=True, gc=False):
+    terms: bytes  # packed terms, sorted
+    spellings: str  # of those terms, split by spaces; empty for one that only matches exactly
+    text: str  # the Latin terms run together in their own order, to find a word inside
+    numbers: bytes  # two for each numeric column
+    keys: bytes  # the blocking keys that it is filed under; none if it is a copy that the index left out
+
+
+class Reading(NamedTuple):
+    """One value, taken apart."""
+
+    terms: list[tuple[int, str]]
+    text: str
+    keys: list[int]
+    anchor: int
+    numbers: tuple[float, float] = _ABSENT
+
+
+def digest(text: str, bits: int) -> int:
+    return xxh3_64_intdigest(text.encode("utf-8", "replace")) >> 64 - bits
+
+
+def key_of(text: str) -> int:
+    return digest(text, KEY_BITS)
+
+
+class Profiler:
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._readers = [
+            (column.field, column.type == "position", lru_cache(_CACHED_VALUES)(partial(self._read, at)))
+            for at, column in enumerate(layout.columns)
+        ]
+        anchored = [(_ANCHORS.index(c.type), at) for at, c in enumerate(layout.columns) if c.type in _ANCHORS]
+        # Two fields of one type are more alike, and so worth less as a pair, than two of different types.
+        pairs = sorted(combinations(anchored, 2), key=lambda p: p[0][0] + p[1][0] + 3 * self._both_names(*p))
+        self._paired = [(first, second) for (_, first), (_, second) in pairs[:_PAIRED_KEYS]]
+
+    def profile(self, record: Record) -> Profile:
+        """Its first key stands for all its values, and so is shared by copies only."""
+        values = record.values
+        readings = [
+            None
+            if (value := values.get(field)) is None
+            else read((value, values.get(POSITION[1])) if is_position else value)
+            for field, is_position, read in self._readers
+        ]
+        present = [reading for reading in readings if reading]
+        terms = sorted([term for reading in present for term in reading.terms])
+        packed = array("q", [term for term, _ in terms]).tobytes()
+        numbers = array("d")
+        for at in self._layout.numeric:
+            numbers.extend(reading.numbers if (reading := readings[at]) else _ABSENT)
+        found = [xxh3_64_intdigest(packed + numbers.tobytes(), self.part(record)) >> 64 - KEY_BITS]
+        for first, second in self._paired:
+            if (one := readings[first]) and (other := readings[second]):
+                found.append(one.anchor ^ other.anchor)
+        for reading in present:
+            found += reading.keys
+        return Profile(
+            packed,
+            " ".join([spelling for _, spelling in terms]),
+            " ".join([reading.text for reading in present]),
+            numbers.tobytes(),
+            array("i", list(dict.fromkeys(found))[:_MOST_KEYS]).tobytes() if terms else b"",
+        )
+
+    def part(self, record: Record) -> int:
+        """A hash of the record's key attribute, or 0 if it has none."""
+        field = self._layout.partition_by
+        value = record.values.get(field) if field else None
+        return 0 if value is None else _part(value)
+
+    def _read(self, at: int, value: Value | tuple[Value, Value | None]) -> Reading | None:
+        column = self._layout.columns[at]
+        if at in self._layout.numeric:
+            return _read_numbers(at, column.type, value)
+        repeats = value[:_MOST_REPEATS] if isinstance(value, tuple) else (value,)
+        each = [terms for one in repeats if (terms := terms_of(column.type, str(one)))]
+        if not each:
+            return None
+        marks: dict[str, Mark] = {}
+        for word, mark in (term for terms in each for term in terms):
+            marks.setdefault(word, mark)
+        terms = list(marks.items())[:_MOST_TERMS]
+        is_prose = column.type == "text"
+        latin = [] if is_prose else [word for word, mark in each[0] if word.isascii() and mark < Mark.PAIR]
+        return Reading(
+            [(_packed(at, term), "" if is_prose else _spelling(term[0])) for term in terms],
+            "".join(latin),
+            [key_of(key) for terms in each for key in keys.keys_of(column.type, terms)],
+            key_of(f"{at} {keys.anchor_of(column.type, each[0])}"),
+        )
+
+    @staticmethod
+    def _both_names(first: tuple[int, int], second: tuple[int, int]) -> bool:
+        return max(first[0], second[0]) <= _ANCHORS.index("name")
+
+
+@lru_cache(_CACHED_VALUES)
+def _part(value: Value) -> int:
+    text = str(value[0] if isinstance(value, tuple) else value)
+    return digest(alphanumeric(fold(text)) or text, 62) + 1
+
+
+def _packed(column: int, term: Term) -> int:
+    return digest(term[0], 32) << HASH_SHIFT | column << COLUMN_SHIFT | term[1]
+
+
+def _spelling(word: str) -> str:
+    return word if word.isascii() and len(word) <= _LONGEST_SPELLING else ""
+
+
+def _read_numbers(at: int, field_type: str, value: Value | tuple[Value, Value | None]) -> Reading | None:
+    """The one term of a number is there to count how common such numbers are."""
+    first, second = _amount(value), 0.0
+    found: list[str] = []
+    if field_type == "position":
+        second = _amount(value[1]) if isinstance(value, tuple) else math.nan
+        if not (abs(first) <= 90 and abs(second) <= 180 and (first or second)):
+            return None
+        term, anchor = keys.cell_of(first, second), keys.position_anchor(first, second)
+        found = keys.position_keys(first, second)
+    elif not math.isfinite(first) or (field_type == "price" and first <= 0):
+        return None
+    elif field_type == "price":
+        price = value[0] if isinstance(value, tuple) else value
+        second = digest(price.currency, 16) + 1 if isinstance(price, Price) and price.currency else 0
+        term = anchor = str(round(math.log(first) / _PRICE_STEP))
+    else:
+        term = anchor = str(first)
+    packed = _packed(at, (f"{at} {term}", Mark.SERIAL))
+    return Reading([(packed, "")], "", list(map(key_of, found)), key_of(f"{at} {anchor}"), (first, second))
+
+
+def _amount(value: Scalar | tuple[Value | None, ...] | None) -> float:
+    if isinstance(value, tuple):
+        return _amount(value[0]) if value else math.nan
+    if isinstance(value, Price):
+        return value.amount
+    return float(value) if isinstance(value, int | float) else math.nan
