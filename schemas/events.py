@@ -35,6 +35,7 @@ class Page(Struct, gc=False):
     status: int = 200
     headers: dict[str, str] = {}  # names in lower case
     place: str = ""
+    anchor_text: str = ""  # of the link that led a crawler here
 
 
 class ReadyRecord(Struct, gc=False):

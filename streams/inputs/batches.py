@@ -1,10 +1,13 @@
 """Gathers events into batches that are bounded in count, in bytes and, from a pipe, in time."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from queue import Empty, Queue
 from threading import Thread
+from typing import Any
+
+import msgspec
 
 from pagefold.schemas.config import Config
 from pagefold.schemas.events import Arrival
@@ -35,6 +38,27 @@ def read_batches(inputs: Iterable[str | Path], config: Config, size: int) -> Ite
     files = list_files(inputs)
     arrivals = _arrivals(files, config)
     return _batches(_with_pauses(arrivals) if any(file.is_pipe for file in files) else arrivals, size)
+
+
+def batch_events(events: Iterable[Mapping[str, Any]], size: int) -> Iterator[list[Arrival]]:
+    """For events that a program holds as objects."""
+    return _batches((_as_json(event, f"event {number}") for number, event in enumerate(events, 1)), size)
+
+
+def _as_json(event: Mapping[str, Any], place: str) -> Sized:
+    if isinstance(event, Mapping) and isinstance(event.get("html"), bytes):
+        event = {"body_base64" if key == "html" else key: value for key, value in event.items()}
+    try:
+        payload, problem = msgspec.json.Encoder(enc_hook=_plain, decimal_format="number").encode(event), None
+    except (TypeError, ValueError, RecursionError) as error:
+        payload, problem = b"", f"can't be written as JSON: {error}"
+    return Arrival(payload, place, _Clock.next(), problem=problem, source="input"), len(payload)
+
+
+def _plain(value: Any) -> object:
+    if isinstance(value, Mapping):
+        return dict(value)
+    return value.tolist() if hasattr(value, "tolist") else str(value)  # numpy's numbers and arrays
 
 
 def _arrivals(files: list[InputFile], config: Config) -> Iterator[Sized]:

@@ -34,7 +34,8 @@ def page_of(event: Event, layout: Layout, config: Config, stamp: Stamp, place: s
         headers["content-type"] = (
             f"{headers.get('content-type', 'text/html').partition(';')[0]}; charset={charset}"
         )
-    return Page(url, body, stamp, status, headers, place)
+    anchor_text = event.get("anchor_text")
+    return Page(url, body, stamp, status, headers, place, anchor_text if isinstance(anchor_text, str) else "")
 
 
 def _status(given: object) -> int:

@@ -1,0 +1,138 @@
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+
+from pagefold.cli import options
+from pagefold.cli.output import Progress, print_json_lines
+from pagefold.entities.catalog import Catalog
+from pagefold.export.files import csv_lines, xml_lines
+from pagefold.export.watching import watch_entities
+from pagefold.schemas.config import Config
+from pagefold.schemas.config.fields import FieldSpec
+from pagefold.schemas.entities import Entity
+from pagefold.schemas.errors import PagefoldError
+from pagefold.store import open_stores
+
+
+class _Origin(NamedTuple):
+    fields: Mapping[str, FieldSpec]
+    entities: Iterable[Entity]
+    later_changes: Iterator[Mapping[str, Entity | None]]
+
+
+@click.command()
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["jsonl", "csv", "xml", "sql"], case_sensitive=False),
+    help="Default: sql with --to, else jsonl.",
+)
+@options.config
+@options.state
+@options.broker
+@click.option("--bom", is_flag=True, help="Begin CSV with the mark that Excel needs to read it as UTF-8.")
+@click.option(
+    "--to",
+    metavar="URL",
+    envvar="PAGEFOLD_DATABASE",
+    show_envvar=True,
+    help="The database: postgresql://user@host/name, sqlite:///entities.db, or any SQLAlchemy URL.",
+)
+@click.option("--table", default="entities", show_default=True, help="The table to make and fill.")
+@click.option(
+    "--template", type=click.Path(path_type=Path), help="A TOML file of your own SQL to run instead."
+)
+@click.option("--follow", is_flag=True, help="Keep the database in step until stopped, deletions included.")
+def command(
+    form: str | None,
+    config: Config,
+    state: str | None,
+    broker: str | None,
+    bom: bool,
+    to: str | None,
+    table: str,
+    template: Path | None,
+    follow: bool,
+) -> None:
+    """Write the live entities to standard output, or as rows in a database.
+
+    It reads --state, or the entities topic at --broker. Given both, --follow reads the topic.
+    """
+    form = form or ("sql" if to else "jsonl")
+    if not (state or broker):
+        raise click.UsageError("say where the entities are, with --state or --broker.")
+    if form == "sql" and not to:
+        raise click.UsageError("name the database with --to, such as --to sqlite:///entities.db.")
+    if form != "sql" and (follow or template):
+        raise click.UsageError(
+            "--follow and --template need a database (--to). `pagefold tail` follows as JSON."
+        )
+
+    with ExitStack() as opened, Progress() as progress:
+        if broker and (follow or not state):
+            origin = _from_topic(config, broker, opened)
+        else:
+            catalog = Catalog(config, *opened.enter_context(open_stores(state, config.prefix, create=False)))
+            origin = _from_store(catalog, follow)
+        if form in ("csv", "sql") and not origin.fields:
+            raise PagefoldError("the columns come from [fields]: give the workers' config with --config")
+        if form == "sql" and to:
+            _write_database(origin, to, table, template, follow, progress)
+        else:
+            _print(origin, form, bom, progress)
+
+
+def _from_store(catalog: Catalog, follow: bool) -> _Origin:
+    changes = watch_entities(catalog)
+    entities = filter(None, next(changes).values()) if follow else catalog.entities()
+    return _Origin(catalog.config.fields, entities, changes)
+
+
+def _from_topic(config: Config, broker: str, opened: ExitStack) -> _Origin:
+    from pagefold.streams.cluster import Cluster
+    from pagefold.streams.following import follow_entities
+
+    changes = follow_entities(Cluster(config, broker))
+    opened.callback(changes.close)
+    return _Origin(config.fields, filter(None, next(changes).values()), changes)
+
+
+def _print(origin: _Origin, form: str, bom: bool, progress: Progress) -> None:
+    progress.counts["entities"] = 0
+
+    def counted() -> Iterator[Entity]:
+        for entity in origin.entities:
+            progress.counts["entities"] += 1
+            yield entity
+
+    if form == "jsonl":
+        print_json_lines(counted())
+        return
+    if bom and form == "csv":
+        sys.stdout.buffer.write("\ufeff".encode())
+    lines = csv_lines(counted(), origin.fields) if form == "csv" else xml_lines(counted())
+    sys.stdout.buffer.writelines(line.encode() for line in lines)
+    sys.stdout.buffer.flush()
+
+
+def _write_database(
+    origin: _Origin, address: str, table: str, template: Path | None, follow: bool, progress: Progress
+) -> None:
+    from pagefold.export.database import Database
+    from pagefold.export.model import ModelMapping
+    from pagefold.export.rows import Rows
+    from pagefold.export.template import TemplateMapping
+
+    rows = Rows(origin.fields)
+    mapping = TemplateMapping(rows, template, following=follow) if template else ModelMapping(rows, table)
+    with closing(Database(address, mapping)) as database:
+        progress.counts.update(database.replace(origin.entities))
+        if follow:
+            progress.note(f"{database.name} is up to date; following")
+            with suppress(KeyboardInterrupt):
+                for changes in origin.later_changes:
+                    progress.counts.update(database.apply(changes))

@@ -1,0 +1,1 @@
+"""Writes entities as files, or as rows in a database."""
