@@ -132,6 +132,8 @@ def _fits_by_label(name: str, kind: FieldType, hints: tuple[str, ...]) -> dict[s
     if meaning := _concept_of(name, kind, hints):
         concept = concepts()[meaning]
         fits = dict.fromkeys(concept.near, RELATED) | dict.fromkeys(concept.labels, SYNONYM) | fits
+        if meaning == "name" and kind == "organization":
+            fits = dict.fromkeys(concepts()["company"].labels, SYNONYM) | fits
         if own in concept.near:
             fits[own] = HEAD_WORD  # a title called "model" is seldom what a page labels "Model"
     fits |= dict.fromkeys(map(label_key, hints), EXACT)

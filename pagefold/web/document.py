@@ -1,34 +1,36 @@
-"""A page, decoded and parsed once as a browser would, and its text as a browser would show it."""
+"""A page, decoded and parsed once as a browser would."""
 
 import re
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, wraps
+from typing import Any, TypeVar
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborHTMLParser
 
 from pagefold.schemas.config.limits import Limits
 from pagefold.schemas.errors import RefusedError
 from pagefold.schemas.events import Page
 from pagefold.web.parsing import parse_html
+from pagefold.web.text import BLOCK_TAGS, UNSHOWN_TAGS, is_hidden, text_of, tidy
 from pagefold.web.urls import absolute_url, site_of
 
+__all__ = [
+    "BLOCK_TAGS",
+    "UNSHOWN_TAGS",
+    "Document",
+    "is_hidden",
+    "parse_page",
+    "per_document",
+    "text_of",
+    "tidy",
+]
 
-def _tags(names: str) -> frozenset[str]:
-    return frozenset(names.split())
-
-
-UNSHOWN_TAGS = _tags("script style template noscript head title iframe svg object datalist -comment")
-# A browser sets these apart from the text around them. All other tags run on, as in "<b>$</b>49".
-BLOCK_TAGS = _tags(
-    "address article aside blockquote br button caption center dd details dialog div dl dt fieldset "
-    "figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main menu nav ol option p pre "
-    "section select summary table tbody td textarea tfoot th thead tr ul"
-)
+T = TypeVar("T")
 
 _SNIFFED = 1024
 # The "binary data bytes" of the MIME Sniffing standard, and signatures of formats that begin as text.
 _BINARY = re.compile(r"\A(?:%PDF-|%!PS|\{\\rtf)|[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
 _STARTS_AS_MARKUP = re.compile(r"[\s\ufeff\x00]*<[!?a-zA-Z]")
-_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _LANGUAGE_TAG = re.compile(r"\s*([A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{2,8})*)\s*(?:[,;]|$)")
 
 
@@ -40,6 +42,7 @@ class Document:
         self.html = html
         self.tree = tree
         self._headers = headers
+        self.findings: dict[object, Any] = {}  # kept by `per_document`
 
     @cached_property
     def site(self) -> str:
@@ -67,6 +70,19 @@ class Document:
         """The text of `<title>`, or ""."""
         title = self.tree.css_first("title")
         return tidy(title.text()) if title else ""
+
+
+def per_document(find: Callable[[Document], T]) -> Callable[[Document], T]:
+    """Makes a function of a document run once for each, however many extraction steps ask."""
+
+    @wraps(find)
+    def remembered(document: Document) -> T:
+        if find not in document.findings:
+            document.findings[find] = find(document)
+        found: T = document.findings[find]
+        return found
+
+    return remembered
 
 
 def parse_page(page: Page, limits: Limits) -> Document:
@@ -102,42 +118,3 @@ def _check_is_html(html: str, content_type: str | None) -> None:
         raise RefusedError(f"the body is {media_type[:100]}, not HTML")
     if _BINARY.search(html, 0, _SNIFFED):
         raise RefusedError("the body is binary data, not HTML")
-
-
-def tidy(text: str) -> str:
-    """With each run of white space as one space, and none at the ends."""
-    return " ".join(text.split())
-
-
-def is_hidden(node: LexborNode) -> bool:
-    """Whether the element's own attributes hide it. Style sheets are not read."""
-    attributes = node.attrs
-    return "hidden" in attributes or ("style" in attributes and hides(attributes.sget("style")))
-
-
-def hides(style: str) -> bool:
-    return _HIDING_STYLE.search(style) is not None
-
-
-def text_of(node: LexborNode) -> str:
-    """The node's text on one line, without the scripts and hidden elements inside it."""
-    child = node.first_child
-    if child is None:
-        return tidy(node.text_content or "")
-    pieces: list[str] = []
-    resume: list[tuple[LexborNode | None, str]] = []  # for each open element: what follows, and the gap
-    while child is not None or resume:
-        if child is None:
-            child, gap = resume.pop()
-            pieces.append(gap)
-        elif (text := child.text_content) is not None:
-            pieces.append(text)
-            child = child.next
-        elif (tag := child.tag) in UNSHOWN_TAGS or not child.is_element_node or is_hidden(child):
-            child = child.next
-        else:
-            gap = " " if tag in BLOCK_TAGS else ""
-            pieces.append(gap)
-            resume.append((child.next, gap))
-            child = child.first_child
-    return tidy("".join(pieces))

@@ -6,7 +6,7 @@ and selectolax offers no way to stop it. So we feed Lexbor's own chunk interface
 
 import ctypes
 import re
-from time import thread_time
+from time import perf_counter, thread_time
 
 from selectolax import lexbor
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
@@ -15,10 +15,14 @@ from pagefold.schemas.config.limits import Limits
 from pagefold.schemas.errors import RefusedError
 
 _CHUNK = 4096
+# Each tag of a deep page can reopen every unclosed one, so such a page is fed in smaller chunks.
+_DEEP, _DEEP_CHUNK = 200, 256
 _SHORTEST_TAG = len("<b>")
 _LONG_TOKEN = 4 * _CHUNK  # input that adds nothing to the tree for this long may be one huge tag
-_ORDINARY_SECONDS = 0.02  # a faster parse can't have made very many elements
+_ORDINARY_SECONDS = 0.01  # a faster parse can't have made very many elements
 _ATTRIBUTE = rb"""[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+"""
+_RAW_TEXT_TAGS = ("iframe", "textarea", "script", "title", "style", "noembed", "noframes")
+_SELF_CLOSED = re.compile(rb"<(%b)\b([^<>]*)/>" % "|".join(_RAW_TEXT_TAGS).encode(), re.IGNORECASE)
 
 _library = ctypes.PyDLL(lexbor.__file__)
 _begin = _library.lxb_html_document_parse_chunk_begin
@@ -30,90 +34,108 @@ _feed.argtypes = [ctypes.c_void_p, ctypes.c_char_p, ctypes.c_size_t]
 
 def parse_html(html: bytes, limits: Limits) -> LexborHTMLParser:
     """The tree that a browser builds from this UTF-8 text. Raises RefusedError past a limit."""
-    tree = LexborHTMLParser(b"", options=LexborDocumentOptions.WO_EVENTS)
-    assert tree.root is not None and tree.root.parent is not None
-    document = tree.root.parent
-    started = thread_time()
-    _expect_success(_begin(document.mem_id))
-    try:
-        deepest_seen = _feed_chunks(document, html, limits, started + limits.parse_seconds)
-    except RefusedError:
-        _end(document.mem_id)
-        raise
-    _expect_success(_end(document.mem_id))
-    if (
-        deepest_seen + min(len(html), _CHUNK) // _SHORTEST_TAG > limits.nesting
-        or (
-            len(html) // _SHORTEST_TAG > limits.elements_per_page > 0
-            and html.count(b"<") > limits.elements_per_page
-        )
-        or thread_time() - started > _ORDINARY_SECONDS
-    ):
-        _measure_whole(document, limits)
-    return tree
+    deadline = thread_time() + limits.parse_seconds
+    if len(html) > _SHORTEST_TAG * limits.elements_per_page:
+        _check_elements(html.count(b"<") - html.count(b"</"), limits)
+    parse = _Parse(html, limits, deadline)
+    # Pages saved as XML have <iframe/> and the like, which in HTML swallow the rest of the page.
+    if parse.ends_in_raw_text():
+        reopened, count = _SELF_CLOSED.subn(rb"<\1\2></\1>", html)
+        if count:
+            parse = _Parse(reopened, limits, deadline)
+    return parse.tree
 
 
-def _feed_chunks(document: LexborNode, html: bytes, limits: Limits, deadline: float) -> int:
-    """Returns the greatest depth seen between two chunks."""
-    address = document.mem_id
-    deepest_seen = quiet_since = last_node = 0
-    for start in range(0, len(html), _CHUNK):
-        chunk = html[start : start + _CHUNK]
-        _expect_success(_feed(address, chunk, len(chunk)))
-        node, depth = _growing_tip(document)
-        if depth > deepest_seen:
-            deepest_seen = depth
-            _check_depth(depth - 1, limits)  # the tip may be a text
-        if thread_time() > deadline:
-            raise RefusedError(
-                f"the page takes over {limits.parse_seconds:g} s to parse (limits.parse_seconds)"
-            )
-        if node.mem_id != last_node:
-            last_node, quiet_since = node.mem_id, start
-        elif start - quiet_since >= _LONG_TOKEN:
-            if node.tag != "script" or b"</script" in html[quiet_since : start + _CHUNK].lower():
-                _check_tags(html, quiet_since, start + _CHUNK, limits)
+class _Parse:
+    def __init__(self, html: bytes, limits: Limits, deadline: float) -> None:
+        self.tree = LexborHTMLParser(b"", options=LexborDocumentOptions.WO_EVENTS)
+        assert self.tree.root is not None and self.tree.root.parent is not None
+        self._document = self.tree.root.parent
+        self._html, self._limits, self._deadline = html, limits, deadline
+        self._deepest_seen = 0
+        self._is_slow = False
+        _expect_success(_begin(self._document.mem_id))
+        try:
+            self._feed_chunks()
+        finally:
+            status = _end(self._document.mem_id)
+        _expect_success(status)
+        unseen_depth = min(len(html), _CHUNK) // _SHORTEST_TAG
+        may_be_too_deep = self._deepest_seen + unseen_depth > limits.nesting
+        if self._is_slow or may_be_too_deep or len(html) > _SHORTEST_TAG * limits.elements_per_page:
+            self._measure_whole()
+
+    def ends_in_raw_text(self) -> bool:
+        parent = self._growing_tip()[0].parent
+        return parent is not None and parent.tag in _RAW_TEXT_TAGS
+
+    def _feed_chunks(self) -> None:
+        html, address = self._html, self._document.mem_id
+        ordinary_until = perf_counter() + min(_ORDINARY_SECONDS, self._limits.parse_seconds)
+        start = quiet_since = last_tip = 0
+        while start < len(html):
+            stop = start + (_CHUNK if self._deepest_seen < _DEEP else _DEEP_CHUNK)
+            chunk = html[start:stop]
+            _expect_success(_feed(address, chunk, len(chunk)))
+            tip, depth = self._growing_tip()
+            if depth > self._deepest_seen:
+                self._deepest_seen = depth
+                _check_depth(depth - 1, self._limits)  # the tip may be a text
+            if perf_counter() > ordinary_until:
+                self._is_slow = True
+                self._check_time()
+            if tip.mem_id != last_tip:
+                last_tip, quiet_since = tip.mem_id, start
+            elif start - quiet_since >= _LONG_TOKEN:
+                is_script = tip.tag == "script" and b"</script" not in html[quiet_since:stop].lower()
+                if not is_script:
+                    self._check_tags(quiet_since, stop)
                 quiet_since = start
-            else:
-                quiet_since = start - _CHUNK
-    return deepest_seen
+            start = stop
 
+    def _growing_tip(self) -> tuple[LexborNode, int]:
+        """The last node so far, and its depth."""
+        node, depth = self._document, 0
+        while (child := node.last_child) is not None:
+            node, depth = child, depth + 1
+        return node, depth
 
-def _growing_tip(document: LexborNode) -> tuple[LexborNode, int]:
-    """The last node so far, and its depth."""
-    node, depth = document, 0
-    while (child := node.last_child) is not None:
-        node, depth = child, depth + 1
-    return node, depth
+    def _check_time(self) -> None:
+        if thread_time() > self._deadline:
+            most = self._limits.parse_seconds
+            raise RefusedError(f"the page takes over {most:g} s to parse (limits.parse_seconds)")
 
+    def _check_tags(self, start: int, stop: int) -> None:
+        """Counts the attributes of the tags that begin in this stretch of the input."""
+        most = self._limits.attributes_per_element
+        tag = re.compile(rb"<[A-Za-z][^\s/>]*+(?:%b){0,%d}+(%b)?" % (_ATTRIBUTE, most, _ATTRIBUTE))
+        while (start := self._html.find(b"<", start, stop)) >= 0:
+            match = tag.match(self._html, start)
+            if match and match[1]:
+                raise RefusedError(f"a tag has over {most:,} attributes (limits.attributes_per_element)")
+            start = match.end() if match else start + 1
 
-def _check_tags(html: bytes, start: int, stop: int, limits: Limits) -> None:
-    most = limits.attributes_per_element
-    tag = re.compile(rb"<[A-Za-z][^\s/>]*+(?:%b){0,%d}+(%b)?" % (_ATTRIBUTE, most, _ATTRIBUTE))
-    for match in tag.finditer(html, start):
-        if match.start() >= stop:
-            return
-        if match[1]:
-            raise RefusedError(f"a tag has over {most:,} attributes (limits.attributes_per_element)")
-
-
-def _measure_whole(document: LexborNode, limits: Limits) -> None:
-    level, depth, count = [document], 0, 0
-    while level:
-        _check_depth(depth, limits)
-        below: list[LexborNode] = []
-        for node in level:
-            below += node.iter()
-            if count + len(below) > limits.elements_per_page:
-                raise RefusedError(
-                    f"the page has over {limits.elements_per_page:,} elements (limits.elements_per_page)"
-                )
-        level, depth, count = below, depth + 1, count + len(below)
+    def _measure_whole(self) -> None:
+        level, depth, count = [self._document], 0, 0
+        while level:
+            _check_depth(depth, self._limits)
+            below: list[LexborNode] = []
+            for node in level:
+                below += (child for child in node.iter() if child.is_element_node)
+                _check_elements(count + len(below), self._limits)
+            level, depth, count = below, depth + 1, count + len(below)
 
 
 def _check_depth(depth: int, limits: Limits) -> None:
     if depth > limits.nesting:
         raise RefusedError(f"the page nests elements over {limits.nesting:,} deep (limits.nesting)")
+
+
+def _check_elements(count: int, limits: Limits) -> None:
+    if count > limits.elements_per_page:
+        raise RefusedError(
+            f"the page has over {limits.elements_per_page:,} elements (limits.elements_per_page)"
+        )
 
 
 def _expect_success(status: int) -> None:

@@ -1,0 +1,59 @@
+"""Text as a browser would show it."""
+
+import re
+
+from selectolax.lexbor import LexborNode
+
+
+def _tags(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
+UNSHOWN_TAGS = _tags("script style template noscript head title iframe svg object datalist -comment")
+# A browser sets these apart from the text around them. All other tags run on, as in "<b>$</b>49".
+BLOCK_TAGS = _tags(
+    "address article aside blockquote br button caption center dd details dialog div dl dt fieldset "
+    "figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main menu nav ol option p pre "
+    "section select summary table tbody td textarea tfoot th thead tr ul"
+)
+
+_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+
+
+def tidy(text: str) -> str:
+    """With each run of white space as one space, and none at the ends."""
+    return " ".join(text.split())
+
+
+def is_hidden(node: LexborNode) -> bool:
+    """Whether the element's own attributes hide it. Style sheets are not read."""
+    attributes = node.attrs
+    return "hidden" in attributes or ("style" in attributes and hides(attributes.sget("style")))
+
+
+def hides(style: str) -> bool:
+    return _HIDING_STYLE.search(style) is not None
+
+
+def text_of(node: LexborNode) -> str:
+    """The node's text on one line, without the scripts and hidden elements inside it."""
+    child = node.first_child
+    if child is None:
+        return tidy(node.text_content or "")
+    pieces: list[str] = []
+    resume: list[tuple[LexborNode | None, str]] = []  # for each open element: what follows, and the gap
+    while child is not None or resume:
+        if child is None:
+            child, gap = resume.pop()
+            pieces.append(gap)
+        elif (text := child.text_content) is not None:
+            pieces.append(text)
+            child = child.next
+        elif (tag := child.tag) in UNSHOWN_TAGS or not child.is_element_node or is_hidden(child):
+            child = child.next
+        else:
+            gap = " " if tag in BLOCK_TAGS else ""
+            pieces.append(gap)
+            resume.append((child.next, gap))
+            child = child.first_child
+    return tidy("".join(pieces))
