@@ -46,11 +46,13 @@ def is_site_name(text: str, document: Document) -> bool:
     return key in map(name_key, (*names, meta_tags(document).get("og:site_name", "")))
 
 
+def title_parts(title: str) -> list[str]:
+    return _TITLE_SEPARATOR.split(title[:_LONGEST_NAME])
+
+
 def without_site_name(title: str, document: Document) -> str:
     """The part of a title that names the page: "Oak Stool" from "Oak Stool | Furniture | Shop"."""
-    parts = [
-        part for part in _TITLE_SEPARATOR.split(title[:_LONGEST_NAME]) if not is_site_name(part, document)
-    ]
+    parts = [part for part in title_parts(title) if not is_site_name(part, document)]
     # The first part names the page, unless it is a mere prefix to a far longer one.
     return max(parts, key=lambda part: len(part) * (3 if part is parts[0] else 1), default="").strip()
 

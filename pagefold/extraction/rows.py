@@ -52,7 +52,13 @@ def _listings(page_url: str, links: Sequence[str | None]) -> list[str | None]:
 
 def _ids(page_url: str, rows: Sequence[Mapping[str, Texts]], listings: Sequence[str | None]) -> list[str]:
     """A row is known by its link, else by its lasting texts, else by all its texts, else by its turn."""
-    keys = [listing or _content(row, lasting=True) for row, listing in zip(rows, listings, strict=True)]
+    # Search results put their rank in each link's query, so the path alone is the key where it is enough.
+    paths = [listing.partition("?")[0] if listing else "" for listing in listings]
+    path_uses = Counter(paths)
+    keys = [
+        (path if path_uses[path] == 1 else listing) or _content(row, lasting=True)
+        for row, listing, path in zip(rows, listings, paths, strict=True)
+    ]
     uses = Counter(keys)
     turns: Counter[str] = Counter()
     ids = []

@@ -1,7 +1,7 @@
 """How well a text fits a field type, from its look alone."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
 
 from pagefold.extraction.labels import concept_of, concepts
@@ -84,6 +84,10 @@ def typed_part(text: str, kind: FieldType) -> str | None:
     """The first price, phone, date, year, number, email, URL or word on stock in a text."""
     match = _compiled(_PATTERNS[kind]).search(text) if kind in _PATTERNS else None
     return match[0] if match else None
+
+
+def typed_parts(text: str, kind: FieldType) -> Iterator[re.Match[str]]:
+    return _compiled(_PATTERNS[kind]).finditer(text)
 
 
 def shape_fit(text: str, kind: FieldType) -> float:

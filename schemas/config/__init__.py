@@ -9,14 +9,14 @@ from pagefold.schemas.config.kafka import Kafka
 from pagefold.schemas.config.limits import Limits
 from pagefold.schemas.config.match import Match
 from pagefold.schemas.config.section import Section
-from pagefold.schemas.config.sites import Example, SiteRules
+from pagefold.schemas.config.sites import Example, Host, SiteRules
 
 
 class Config(Section):
     prefix: str = Field(default="pagefold", pattern=r"^[A-Za-z0-9._-]{1,100}$")  # of topics and Redis keys
     fields: dict[str, FieldSpec] = {}
     match: Match = Field(default_factory=Match)
-    sites: dict[str, SiteRules] = {}
+    sites: dict[Host, SiteRules] = {}
     examples: tuple[Example, ...] = ()
     input: Input = Field(default_factory=Input)
     kafka: Kafka = Field(default_factory=Kafka)

@@ -32,7 +32,7 @@ def json_ld(document: Document) -> list[Any]:
 
 
 def read_loose_json(text: str) -> list[Any]:
-    """Every object or array in the text. A text that was cut off gives nothing: its last value may be wrong."""
+    """Every object or array in the text. One that was cut off is left out: its last value may be wrong."""
     with suppress(ValueError, RecursionError):
         return [_decoder.decode(text.strip())]
     text = _WRAPPING.sub("", text)
@@ -40,7 +40,8 @@ def read_loose_json(text: str) -> list[Any]:
         text = html.unescape(text)
     text = _BAD_ESCAPE.sub(r"\1", text)
     tidied = _TRAILING_COMMA.sub(r"\1", _COMMENT.sub(r"\1", text))
-    values, position = [], 0
+    values: list[Any] = []
+    position = 0
     while opening := _OPENING.search(tidied, position):
         try:
             value, position = _decoder.raw_decode(tidied, opening.start())

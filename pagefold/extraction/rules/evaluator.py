@@ -117,8 +117,8 @@ def read_row(rules: Rules, context: Element) -> Row:
 def link_of(rules: Rules, row: Element, first_field: object) -> str | None:
     """The `link` rule's, else the link in or around the first field, else the row's only link."""
     if rules.link:
-        found = next(iter(select(rules.link, row)), None)
-        return found.get("href") if isinstance(found, Element) else (found and str(found)) or None
+        found = next(iter(select(rules.link, row)), "")
+        return found.get("href") if isinstance(found, Element) else str(found)
     if isinstance(first_field, etree._ElementUnicodeResult):
         first_field = first_field.getparent()
     for context in (first_field, row):

@@ -51,8 +51,8 @@ class SiteRuleSet:
 def _plain(host: str, site: SiteRules) -> Rules:
     return Rules(
         host=host,
-        record=site.record and site.record.as_xpath(),
-        link=site.link and site.link.as_xpath(),
+        record=site.record.as_xpath() if site.record else None,
+        link=site.link.as_xpath() if site.link else None,
         fields=tuple((name, rule.as_xpath(), rule.regex) for name, rule in site.fields.items()),
         xslt=site.xslt,
     )

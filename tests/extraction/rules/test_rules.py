@@ -125,18 +125,25 @@ def test_too_many_rows_are_refused():
 
 
 def test_a_stylesheet_beside_the_config_gives_the_pages_record(tmp_path):
-    (tmp_path / "shop.xsl").write_text(stylesheet('<record><name><xsl:value-of select="//h1"/></name></record>'))
+    (tmp_path / "shop.xsl").write_text(
+        stylesheet('<record><name><xsl:value-of select="//h1"/></name></record>')
+    )
     config = config_of(f'{SITE}xslt = "shop.xsl"', folder=tmp_path)
     [record] = SiteRuleSet(config).extract(document_of("<p>a</html><h1>Oak"))
     assert (record.id, record.fields) == (URL, {"name": "Oak"})
 
 
-@pytest.mark.parametrize(("prefix", "namespace"), [("", ""), ("h:", 'xmlns:h="http://www.w3.org/1999/xhtml"')])
+@pytest.mark.parametrize(
+    ("prefix", "namespace"), [("", ""), ("h:", 'xmlns:h="http://www.w3.org/1999/xhtml"')]
+)
 def test_a_stylesheet_gives_rows_with_or_without_the_xhtml_namespace(prefix, namespace):
     row = '<record link="{@href}"><field name="名称"><xsl:value-of select="."/></field></record>'
     rules = xslt(f'<records><xsl:for-each select="//{prefix}a">{row}</xsl:for-each></records>', namespace)
     records = extract(rules, '<a href="/7">Oak</a><a href="/8">Elm</a>')
-    assert [(r.fields["名称"], r.listing) for r in records] == [("Oak", "shop.example/7"), ("Elm", "shop.example/8")]
+    assert [(r.fields["名称"], r.listing) for r in records] == [
+        ("Oak", "shop.example/7"),
+        ("Elm", "shop.example/8"),
+    ]
 
 
 def test_a_stylesheet_can_neither_read_nor_write_a_file(tmp_path):

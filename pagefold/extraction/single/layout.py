@@ -1,0 +1,178 @@
+"""A page as the lines of text that it shows, each placed relative to the main heading."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from pagefold.extraction.headings import main_heading
+from pagefold.extraction.regions import is_aside, marks_of
+from pagefold.web.document import Document, per_document
+from pagefold.web.text import BLOCK_TAGS, UNSHOWN_TAGS, is_hidden
+
+_OUTER_TAGS = frozenset(("nav", "footer", "header", "select", "textarea", "dialog"))
+_OUTER_MARKS = re.compile(
+    r"footer|(?<![a-z])(?:nav|navbar|menu|modal|popup)(?![a-z])|breadcrumb|cookie", re.I
+)
+_HIDING_CLASSES = frozenset(("hidden", "hide", "d-none", "is-hidden", "ng-hide", "invisible", "aok-hidden"))
+_SHOWING_CLASS = re.compile(r"\b(?:d-\w\w-|\w\w:)(?:block|flex|inline)")
+_STRUCK_TAGS = frozenset(("del", "s", "strike"))
+_MARK_LEVELS = 3
+_MOST_LINES = 5000
+
+
+class Context(NamedTuple):
+    """What an element passes on to the text inside it."""
+
+    node: LexborNode
+    marks: tuple[str, ...]  # the ids and classes of the nearest elements that have any, nearest first
+    steps: int  # from the heading, up to the first element that holds this one too
+    aside: bool = False
+    struck: bool = False
+    link: str | None = None
+
+
+class Piece(NamedTuple):
+    start: int  # in its line's text
+    text: str
+    context: Context
+
+
+@dataclass
+class Line:
+    index: int
+    text: str = ""
+    pieces: list[Piece] = field(default_factory=list)
+
+    @property
+    def context(self) -> Context:
+        return self.pieces[0].context
+
+    def context_at(self, position: int) -> Context:
+        return next(piece.context for piece in reversed(self.pieces) if piece.start <= position)
+
+    def add(self, text: str, context: Context, *, spaced: bool) -> None:
+        if self.text:
+            is_cents = (
+                len(text) == 2 and text.isdigit() and re.search(r"(?<![.,\d])\d[\d,]*$", self.text[-12:])
+            )
+            self.text += "." if is_cents and _is_raised(context) else " " if spaced else ""
+        self.pieces.append(Piece(len(self.text), text, context))
+        self.text += text
+
+
+def _is_raised(context: Context) -> bool:
+    """Shops set the cents small and high, and leave the decimal point out."""
+    marks = "".join(context.marks[:1])
+    return context.node.tag in ("sup", "small") or bool(re.search("cent|decimal|fraction", marks, re.I))
+
+
+class Layout:
+    def __init__(self, document: Document) -> None:
+        self.lines: list[Line] = []
+        self.heading_line = 0
+        self._heading = main_heading(document)
+        self._steps = _steps_from(self._heading)
+        if document.tree.body is not None:
+            self._read(document.tree.body)
+
+    @cached_property
+    def main_lines(self) -> list[Line]:
+        return [line for line in self.lines if not line.context.aside]
+
+    def nearness(self, line: Line) -> float:
+        """From 1, at the heading, towards 0. What comes before the heading is farther than what follows."""
+        distance = line.index - self.heading_line
+        return 1 / (1 + (distance if distance >= 0 else -3 * distance) / 25)
+
+    def before(self, line: Line) -> str:
+        return self.lines[line.index - 1].text if line.index else ""
+
+    def after(self, line: Line) -> Line | None:
+        return self.lines[line.index + 1] if line.index + 1 < len(self.lines) else None
+
+    def _read(self, body: LexborNode) -> None:
+        context = Context(body, (), self._steps.get(body.mem_id, 0))
+        open_elements: list[tuple[Context, bool]] = []
+        node, line, spaced = body.first_child, None, False
+        while (node is not None or open_elements) and len(self.lines) < _MOST_LINES:
+            if node is None:
+                node = context.node.next
+                context, is_block = open_elements.pop()
+                line = None if is_block else line
+            elif (raw := node.text_content) is not None:
+                if text := " ".join(raw.split()):
+                    line = line or self._new_line()
+                    line.add(text, context, spaced=spaced or raw[0].isspace())
+                spaced, node = raw[-1:].isspace(), node.next
+            elif (inner := self._enter(node, context)) is None:
+                node = node.next
+            else:
+                is_block = (
+                    node.tag in BLOCK_TAGS or inner.aside != context.aside or inner.steps == 0 < context.steps
+                )
+                open_elements.append((context, is_block))
+                context, line = inner, None if is_block else line
+                if node.tag == "input" and node.attrs.get("type") in ("submit", "button"):
+                    if label := node.attrs.sget("value").strip():
+                        self._new_line().add(label, context, spaced=False)
+                        line = None
+                node = node.first_child
+
+    def _new_line(self) -> Line:
+        self.lines.append(Line(len(self.lines)))
+        return self.lines[-1]
+
+    def _enter(self, node: LexborNode, outer: Context) -> Context | None:
+        """None for an element that is not shown."""
+        tag = node.tag
+        if not node.is_element_node:
+            return None
+        marks = marks_of(node).strip()
+        all_marks = (marks, *outer.marks[: _MARK_LEVELS - 1]) if marks else outer.marks
+        if (
+            steps := self._steps.get(node.mem_id)
+        ) is not None:  # what holds the heading is shown, and central
+            self.heading_line = len(self.lines)
+            return Context(node, all_marks, steps)
+        if tag in UNSHOWN_TAGS or is_hidden(node) or _hides(marks):
+            return None
+        link = node.attrs.get("href") if tag == "a" else None
+        return Context(
+            node,
+            all_marks,
+            outer.steps,
+            outer.aside or _is_outer(tag, marks, outer.steps),
+            outer.struck or tag in _STRUCK_TAGS or "line-through" in node.attrs.sget("style"),
+            link if link and not link.startswith(("#", "javascript")) else outer.link,
+        )
+
+
+def _steps_from(heading: LexborNode | None) -> dict[int, int]:
+    steps: dict[int, int] = {}
+    while heading is not None:
+        steps[heading.mem_id] = len(steps)
+        heading = heading.parent
+    return steps
+
+
+@lru_cache(maxsize=20_000)
+def _hides(marks: str) -> bool:
+    return not _HIDING_CLASSES.isdisjoint(marks.split()) and not _SHOWING_CLASS.search(marks)
+
+
+@lru_cache(maxsize=20_000)
+def _is_outer(tag: str, marks: str, steps: int) -> bool:
+    is_beside_heading = (
+        0 < steps <= _MARK_LEVELS and tag in ("header", "div", "footer") and "product" in marks
+    )
+    return is_aside(marks) or (
+        not is_beside_heading and (tag in _OUTER_TAGS or bool(_OUTER_MARKS.search(marks)))
+    )
+
+
+@per_document
+def layout_of(document: Document) -> Layout:
+    return Layout(document)

@@ -1,0 +1,84 @@
+"""The price that a page asks for its subject, among old prices, savings, shipping and other products."""
+
+import re
+from collections.abc import Iterator
+
+from pagefold.extraction.shapes import AMOUNT, CURRENCY, typed_parts
+from pagefold.extraction.single.layout import Context, Layout, Line
+
+_PRICE_MARK = re.compile(
+    r"pri[cx]e?|preis|prijs|pris|prec[io]|prezzo|cena|fiyat|cost|amount|money|jiage", re.I
+)
+_CURRENT_MARK = re.compile(
+    r"sale|special|final|current|now|new|our|offer|actual|main|selling|promo|deal", re.I
+)
+_OTHER_MARK = re.compile(
+    r"old|was|(?<![a-z])list|strike|cross|through|compare|rrp|msrp|retail|before|previous|original|market|uvp|former"
+    r"|sav(?:e|ing)|shipping|delivery|instal|month|financ|unit-?price|per-?unit|tier|cart|basket|total|filter",
+    re.IGNORECASE,
+)
+_OTHER_BEFORE = re.compile(
+    r"(?:\b(?:was|save|savings?|list|rrp|msrp|retail|reg|regular|original|old|compare|value|shipping|delivery|over|above"
+    r"|under|spend|orders?|subtotal|payments? of|as low as|deposit|uvp|statt|sparen|versand\w*|antes|ahorr\w+|env[ií]o"
+    r"|frete|livraison|économi\w+|risparmi\w*|spedizione|verzend\w+|экономия|доставка|старая|\d+ ?x)\b"
+    r"|原价|原價|市场价|定价|划线价|参考价|吊牌价|节省|立减|运费|满|送料|\+|^-)[^\d]{0,18}$",
+    re.IGNORECASE,
+)
+_OTHER_AFTER = re.compile(
+    r"\W{0,2}(?:off\b|(?:/|per |a )\s?(?:mo|month|week|wk)|shipping|delivery|or more|discount|gift|coupon|起送|包邮|优惠券)",
+    re.IGNORECASE,
+)
+_PRICE_LABEL = re.compile(
+    r"(?:price|now|only|sale|preis|prix|precio|preço|prezzo|prijs|pris|cena|fiyat|цена|ціна|[价價]格?|価格|판매가)\W{0,4}$",
+    re.IGNORECASE,
+)
+_BARE_AMOUNT = re.compile(
+    rf"(?:^|(?<=[:：] )|(?<=[:：]))(?:{AMOUNT})(?:[,.:]-)?(?=\W{{0,3}}[^\W\d]{{0,5}}\W?$)"
+)
+_CURRENCY_ALONE = re.compile(CURRENCY)
+_LONGEST_LINE = 300
+_SHORT = 25  # characters around a price that are still a caption, not a sentence
+_LEAST_SCORE = 1.5
+
+
+def asking_price(layout: Layout) -> str | None:
+    scored = [
+        each
+        for line in layout.main_lines
+        if len(line.text) <= _LONGEST_LINE
+        for each in _scored(line, layout)
+    ]
+    score, price = max(scored, key=lambda pair: pair[0], default=(0.0, ""))
+    return price if score >= _LEAST_SCORE else None
+
+
+def _scored(line: Line, layout: Layout) -> Iterator[tuple[float, str]]:
+    if not re.search("[1-9]", line.text):
+        return
+    with_currency = list(typed_parts(line.text, "price"))
+    previous_end = 0
+    for match in with_currency or _BARE_AMOUNT.finditer(line.text):
+        before = line.text[previous_end : match.start()].strip()
+        previous_end = match.end()
+        if not (digit := re.search("[1-9]", match[0])):
+            continue
+        if not match.start() and not re.search(r"\d", layout.before(line)):
+            before = layout.before(line) if len(layout.before(line)) <= _SHORT else ""
+        context = line.context_at(match.start() + digit.start())
+        is_named = bool(_PRICE_LABEL.search(before)) or any(map(_PRICE_MARK.search, context.marks[:2]))
+        sign = before if _CURRENCY_ALONE.fullmatch(before) else ""
+        if not with_currency and not is_named and not sign:
+            continue
+        score = 3 * layout.nearness(line) + 1.0 * is_named - 0.7 * (not with_currency and not sign)
+        score -= 2.5 * bool(_OTHER_BEFORE.search(before) or _OTHER_AFTER.match(line.text, match.end()))
+        score -= 1.5 * (len(line.text) - sum(len(each[0]) for each in with_currency) > 2 * _SHORT)
+        yield score + _setting_score(context), sign + match[0]
+
+
+def _setting_score(context: Context) -> float:
+    """What the markup around an amount says of it."""
+    nearest = " ".join(context.marks[:2])
+    is_current = bool(_CURRENT_MARK.search(" ".join(context.marks[:1])))
+    is_other = bool(_OTHER_MARK.search(" ".join(context.marks[:1]) if is_current else nearest))
+    score = 0.4 * is_current - 1.5 * is_other - 0.3 * ("regular" in nearest)
+    return score - 3.0 * context.struck - 1.5 * bool(context.link) - 0.08 * context.steps
