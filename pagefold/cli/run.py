@@ -6,7 +6,7 @@ from pagefold.cli import options
 from pagefold.cli.output import Progress, print_json_lines
 from pagefold.entities.catalog import Catalog
 from pagefold.schemas.config import Config
-from pagefold.stages.runner import Runner, Step
+from pagefold.stages.runner import Runner
 from pagefold.store import open_store
 from pagefold.store.base import Store
 from pagefold.streams.inputs import read_batches
@@ -41,19 +41,15 @@ def fold_inputs(
     *,
     print_events: bool = False,
 ) -> None:
-    def report(step: Step) -> None:
-        progress.counts.update(step.taken.counts)
-        progress.refuse(step.taken.refused)
-        if print_events:
-            print_json_lines(step.events)
-
     batches = read_batches(inputs, config, batch)
     with store.sole_writer():
         runner = Runner(config, store)
-        for arrivals in batches:
-            report(runner.feed(arrivals))
-            progress.advance(len(arrivals))
-        report(runner.settle())
+        for step in runner.steps(batches):
+            progress.counts.update(step.taken.counts)
+            progress.refuse(step.taken.refused)
+            progress.advance(step.taken.arrivals)
+            if print_events:
+                print_json_lines(step.events)
     for notice in runner.intake.notices():
         progress.note(f"note: {notice}")
     totals = runner.match.ledger.head.totals

@@ -6,6 +6,10 @@ from pagefold.store.workspace import Workspace
 
 
 def open_linker(config: Config, workspace: Workspace, read_records: RecordReader) -> Linker:
-    from pagefold.matching.adaptive import AdaptiveLinker
+    if config.match.method == "adaptive":
+        from pagefold.matching.adaptive import AdaptiveLinker
 
-    return AdaptiveLinker(config, workspace, read_records)
+        return AdaptiveLinker(config, workspace, read_records)
+    from pagefold.matching.published.linker import PublishedLinker
+
+    return PublishedLinker(config, workspace, read_records)

@@ -25,6 +25,7 @@ class Taken:
     changes: list[Replacement] = field(default_factory=list)
     refused: list[DeadLetter] = field(default_factory=list)
     counts: Counter[str] = field(default_factory=Counter)
+    arrivals: int = 0
 
 
 class Intake:
@@ -43,7 +44,7 @@ class Intake:
         return Extractor(self._config, self._store)
 
     def take(self, arrivals: Sequence[Arrival]) -> Taken:
-        taken = Taken()
+        taken = Taken(arrivals=len(arrivals))
         pages: list[Page] = []
         records: list[ReadyRecord] = []
         for arrival in arrivals:

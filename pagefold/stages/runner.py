@@ -1,6 +1,6 @@
 """Both stages in turn, in one process, without a broker."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from pagefold.entities.refusals import Refusals
@@ -32,11 +32,14 @@ class Runner:
         self._refusals = Refusals(self.match.ledger.workspace)
         self._unsettled = False
 
-    def feed(self, arrivals: Sequence[Arrival]) -> Step:
-        return self._fold(self.intake.take(arrivals))
+    def steps(self, batches: Iterable[Sequence[Arrival]], *, settle: bool = True) -> Iterator[Step]:
+        """One for each batch and, with `settle`, one for what was put off until the input ends."""
+        for arrivals in batches:
+            yield self._fold(self.intake.take(arrivals))
+        if settle:
+            yield self._settle()
 
-    def settle(self) -> Step:
-        """The input has ended, for now."""
+    def _settle(self) -> Step:
         step = self._fold(self.intake.settle())
         if self._unsettled:
             step.events += self.match.settle().events

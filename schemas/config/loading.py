@@ -83,7 +83,13 @@ def _sections_in(annotation: object) -> Iterator[type[Section]]:
 
 
 # Keys whose value, or whose own keys or items, must be names from [fields]. "*" is any key or item.
-_FIELD_REFERENCES = ("match.partition_by", "sites.*.fields", "examples.*.fields")
+_FIELD_REFERENCES = (
+    "match.partition_by",
+    "match.weights",
+    "match.sort_by",
+    "sites.*.fields",
+    "examples.*.fields",
+)
 
 
 def _undeclared_fields(table: Mapping[str, Any]) -> Iterator[str]:

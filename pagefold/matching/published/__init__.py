@@ -1,0 +1,1 @@
+"""Published methods with fixed rules: edit-distance matching, sorted neighbourhood and SCDE."""
