@@ -4,11 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from pagefold.api import Changes, Pipeline
-    from pagefold.entities.catalog import Hit
-    from pagefold.schemas.entities import Entity, EntityEvent
-    from pagefold.schemas.errors import PagefoldError
-    from pagefold.schemas.records import Price
+    from pagefold.api import Changes, Entity, EntityEvent, Hit, PagefoldError, Pipeline, Price
 
 __all__ = ["Changes", "Entity", "EntityEvent", "Hit", "PagefoldError", "Pipeline", "Price"]
 
@@ -17,4 +13,4 @@ def __getattr__(name: str) -> object:
     """Imports on first use, so that the command line starts quickly."""
     if name not in __all__:
         raise AttributeError(name)
-    return getattr(import_module("pagefold.schemas.records" if name == "Price" else "pagefold.api"), name)
+    return getattr(import_module("pagefold.api"), name)

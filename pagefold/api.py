@@ -15,10 +15,12 @@ from pagefold.schemas.config.loading import load_config, parse_config
 from pagefold.schemas.entities import Entity, EntityEvent
 from pagefold.schemas.errors import PagefoldError, suggest
 from pagefold.schemas.events import Arrival, DeadLetter
-from pagefold.schemas.records import Record
+from pagefold.schemas.records import Price, Record
 from pagefold.stages.runner import Runner
 from pagefold.store import open_store
 from pagefold.streams.inputs import batch_events, read_batches
+
+__all__ = ["Changes", "Entity", "EntityEvent", "Hit", "PagefoldError", "Pipeline", "Price"]
 
 
 @dataclass
@@ -64,7 +66,7 @@ class Pipeline:
 
     def feed_files(self, *inputs: str | PathLike[str], settle: bool = True) -> Changes:
         """Takes files and folders, as `pagefold run` does."""
-        return self._fold(read_batches(map(fspath, inputs), self.config, self._batch), settle)
+        return self._fold(read_batches([fspath(each) for each in inputs], self.config, self._batch), settle)
 
     def entities(self) -> Iterator[Entity]:
         return self._catalog().entities()

@@ -87,6 +87,8 @@ _FIELD_REFERENCES = (
     "match.partition_by",
     "match.weights",
     "match.sort_by",
+    "input.columns",
+    "input.sources.*.columns",
     "sites.*.fields",
     "examples.*.fields",
 )

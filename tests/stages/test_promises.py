@@ -55,10 +55,11 @@ def play(store, config, history):
     return consumer
 
 
+@pytest.mark.parametrize("method", ["adaptive", "sorted_neighbourhood", "scde"])
 @settings(max_examples=40)
 @given(history=histories())
-def test_any_history_leaves_the_newest_records_each_in_one_entity(store, history):
-    consumer = play(store, config_of(), history)
+def test_any_history_leaves_the_newest_records_each_in_one_entity(store, method, history):
+    consumer = play(store, config_of(method=method), history)
     replacements = [change for changes, _ in history for change in changes if hasattr(change, "origin")]
     newest = {change.origin: change for change in sorted(replacements, key=lambda change: change.stamp)}
     stored = [record for entity in consumer.entities for record in consumer.catalog.members(entity)]

@@ -18,7 +18,7 @@ _WEIGHT_OF_TYPE = dict.fromkeys(("title", "identifier", *_NAMES), 3.0) | dict.fr
     ("address", "phone", "email", "url", "date"), 2.0
 )
 _SHORT_FORM_DISTANCE = 0.2  # what is left of the plain distance when one name is short for the other
-# The rule says yes or no. To rank pairs, that is spread into log odds: so many at distance 0, none at the tolerance.
+# To rank pairs, the rule's yes or no is spread into log odds: this many at distance 0, none at the tolerance.
 ODDS_WHEN_EQUAL = 8.0
 
 
@@ -79,7 +79,7 @@ def _compare(lefts: list[str], rights: list[str], short_forms: bool) -> Floats:
 
 
 def _is_short_for(short: str, full: str) -> bool:
-    """`short` is known to be a subsequence of `full`, which in Chinese is all it takes: 北林, 北京林业大学."""
+    """`short` is a subsequence of `full`, which in Chinese is all it takes: 北林, 北京林业大学."""
     if not short.isascii():
         return True
     words, remaining = short.split(), iter(full.split())
