@@ -44,7 +44,7 @@ _SIGN = "|".join(map(re.escape, sorted([*_CURRENCY_OF, *_SHARED_SIGNS], key=len,
 _CURRENCY = rf"(?i:(?<![{_LETTER}])(?:{_SIGN})(?![{_LETTER}])|[$€£¥])"
 # In "2 for 1 $5" the sign belongs to the 5. In "19€99" and "3块5" the digits after it are the fraction.
 _AMOUNT = re.compile(
-    rf"(?:(?P<before>{_CURRENCY})[.:]? ?)?(?P<minus>(?<![\w ])-)?(?P<digits>{DIGITS})(?:[.,][-–]+)?"
+    rf"(?:(?P<before>{_CURRENCY})(?:(?<=[^\W\d])\.|:)? ?)?(?P<minus>(?<![\w ])-)?(?P<digits>{DIGITS})(?:[.,][-–]+)?"
     rf"(?P<scale>{SCALE}|[Mw]\b)?"
     rf"(?:[€块](?P<cents>\d\d?)(?![\d.,])| ?(?P<after>{_CURRENCY})(?!\d)|(?P<percent> ?[%折]))?"
 )
@@ -75,7 +75,7 @@ def read_price(text: str, conventions: Conventions) -> Reading:
     price = Price(float(-amount.value if found["minus"] else amount.value), currency)
     if amount.ambiguous:
         return Doubt(price, "may have a decimal or a thousands mark", DECIMAL_SETTING)
-    if len(amounts) > 1 and not sign:
+    if len(amounts) > 1 and not (sign or _RANGE.fullmatch(text, amounts[0].end(), amounts[1].start())):
         return Doubt(price, "holds several numbers and no currency")
     return price
 

@@ -91,10 +91,11 @@ def _statements(
         return []
     kinds = dict(columns)
     statements = []
-    for text in texts:
+    for text in map(str, texts):
         used = list(sql.text(text).compile().params)
         mistakes += [
-            f"{key}: there is no parameter :{name}.{suggest(name, kinds)} It has: {', '.join(kinds) or 'none'}"
+            f"{key}: there is no parameter :{name}.{suggest(name, kinds)} "
+            f"It has: {', '.join(kinds) or 'none'}"
             for name in used
             if name not in kinds
         ]

@@ -62,7 +62,7 @@ def _plain(value: Any) -> object:
 
 
 def _arrivals(files: list[InputFile], config: Config) -> Iterator[Sized]:
-    saved_pages = SavedPages()
+    saved_pages = SavedPages(files)
     for file in files:
         for payload, size, position, problem in read_items(file, config, saved_pages):
             place = f"{file.name}:{position}" if position else file.name

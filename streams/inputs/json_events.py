@@ -54,7 +54,7 @@ def read_json_values(stream: BufferedReader, limit: int) -> Iterator[Item]:
             yield Item(bytes(pending[:scanned]), scanned, line)
         else:
             if stray := bytes(pending[: scanned - 1].strip(_BETWEEN_ITEMS)):
-                yield unreadable("not a JSON object", line, stray)
+                yield unreadable("not a JSON object", line + pending.count(b"\n", 0, pending.find(stray)), stray)
             if bracket == b"{" or (bracket == b"[" and in_array):
                 depth, scanned = 1, scanned - 1
             else:

@@ -24,7 +24,9 @@ _SAFE_IN_PATH = "/?=&%+,@:"
 
 
 class SavedPages:
-    def __init__(self) -> None:
+    def __init__(self, files: list[InputFile]) -> None:
+        # The folder that holds all inputs is one site if it has pages of its own. Otherwise it holds sites.
+        self._site_depth = 0 if any(len(file.folders) == 1 and "htm" in file.suffix for file in files) else 1
         self._claimed: dict[str, str] = {}  # URL: the file that first stated it
 
     def read(self, stream: BufferedReader, file: InputFile, limit: int) -> Item:
@@ -40,7 +42,9 @@ class SavedPages:
             if host_of(url):
                 return url
         by_folder = (
-            _url_from_folders(file) if file.path else f"https://stdin/{xxh3_64_hexdigest(head.encode())}"
+            _url_from_folders(file, self._site_depth)
+            if file.path
+            else f"https://stdin/{xxh3_64_hexdigest(head.encode())}"
         )
         stated = next(filter(None, (absolute_url(by_folder, link) for link in _stated_links(head))), None)
         if stated is None:
@@ -58,7 +62,7 @@ class SavedPages:
 def _stated_links(head: str) -> Iterator[str]:
     """The canonical link, then og:url, then the base's site."""
     links: dict[str, str] = {}
-    for tag, inside in _TAG.findall(head):
+    for tag, inside in _TAG.findall(_without_comments(head)):
         attributes = {name.lower(): "".join(value) for name, *value in _ATTRIBUTE.findall(inside)}
         role = attributes.get("rel") or attributes.get("property") or attributes.get("name") or tag
         if link := attributes.get("href") or attributes.get("content"):
@@ -68,13 +72,18 @@ def _stated_links(head: str) -> Iterator[str]:
         yield absolute_url(links["base"], "/") or ""
 
 
-def _url_from_folders(file: InputFile) -> str:
-    """The site is a folder named like a host; else the first one below the folder that holds all inputs."""
+def _without_comments(markup: str) -> str:
+    first, *commented = markup.split("<!--")
+    return first + "".join(part.partition("-->")[2] for part in commented)
+
+
+def _url_from_folders(file: InputFile, site_depth: int) -> str:
+    """The site is a folder named like a host; else the one at `site_depth`."""
     folders = file.folders
     hosts = [
         at for at, name in enumerate(folders) if _HOST_NAME.fullmatch(name) and host_of(f"https://{name}")
     ]
-    at = hosts[-1] if hosts else min(1, len(folders) - 1)
+    at = hosts[-1] if hosts else min(site_depth, len(folders) - 1)
     host = folders[at].lower() if hosts else _as_host(folders[at])
     return f"https://{host}/{quote('/'.join([*folders[at + 1 :], file.plain_name]), _SAFE_IN_PATH)}"
 

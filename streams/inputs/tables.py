@@ -2,10 +2,11 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Iterator
 from io import BufferedReader, TextIOWrapper
-from itertools import chain
-from typing import Any
+from itertools import chain, islice
+from typing import Any, NamedTuple
 
 from pagefold.schemas.columns import column_key
 from pagefold.schemas.config import Config
@@ -13,6 +14,8 @@ from pagefold.schemas.errors import RefusedError
 from pagefold.streams.inputs.items import Item, unreadable
 
 _DELIMITERS = ",;\t|"
+_NO_DELIMITER = "\x1f"  # for a table of one column
+_NAMES_OF_SURE_HEADER = 2
 _MOST_LINES_ABOVE_HEADER = 30
 _LONGEST_HEADER = 2**16
 _EXCEL_DELIMITER_LINE = re.compile(r'"?sep=([^"\r\n])"?\s*')
@@ -53,29 +56,43 @@ def _known_columns(config: Config) -> set[str]:
     return set(map(column_key, names))
 
 
+class _Split(NamedTuple):
+    """One line, split at one delimiter."""
+
+    at: int
+    delimiter: str
+    width: int
+    names: set[str]
+
+
 def _find_header(lines: Iterator[str], known: set[str], stated: str | None) -> tuple[list[str], int, str]:
     """The lines read so far, which of them is the header, and the delimiter.
 
-    The header is the line with most known column names; failing that, the first with most cells.
+    The header has the most known column names; failing that, it is the first filled row of the usual width.
     """
     top: list[str] = []
-    best, header_at, delimiter = (0, 0), 0, stated or ","
-    for line in lines:
+    splits: list[_Split] = []
+    for at, line in enumerate(islice(lines, _MOST_LINES_ABOVE_HEADER)):
         top.append(line)
         if declared := _EXCEL_DELIMITER_LINE.fullmatch(line):
             stated = declared[1]
             continue
-        for candidate in stated or _DELIMITERS:
-            cells = next(csv.reader([line[:_LONGEST_HEADER].strip("\r\n")], delimiter=candidate), [])
-            names = {column_key(cell) for cell in cells if cell.strip()}
-            score = (len(names & known), len(names))
-            # A row of data can hold a known word, or split into more cells by its commas.
-            if score[0] > best[0] or (score > best and (header_at == len(top) - 1 or best < (0, 2))):
-                best, header_at, delimiter = score, len(top) - 1, candidate
-        is_sure = best[0] >= 2 and best[1] > 2
-        if is_sure or len(top) >= _MOST_LINES_ABOVE_HEADER:
+        for delimiter in stated or _DELIMITERS:
+            cells = next(csv.reader([line[:_LONGEST_HEADER].strip("\r\n")], delimiter=delimiter), [])
+            if names := {column_key(cell) for cell in cells if cell.strip()}:
+                splits.append(_Split(at, delimiter, len(cells), names))
+        if any(len(split.names & known) >= _NAMES_OF_SURE_HEADER for split in splits):
             break
-    return top, header_at, delimiter
+    if not splits:
+        return top, 0, stated or ","
+    widths = Counter((split.delimiter, split.width) for split in splits)
+
+    def rank(split: _Split) -> tuple[int, int, int]:
+        is_filled = len(split.names) > max(1, split.width / 2)
+        return len(split.names & known), widths[split.delimiter, split.width] * is_filled, -split.at
+
+    header = max(splits, key=rank)
+    return top, header.at, header.delimiter if header.width > 1 else _NO_DELIMITER
 
 
 Row = tuple[int, list[str] | Item]
@@ -117,6 +134,7 @@ def _read_loosely(line: str, delimiter: str, number: int) -> list[str] | Item:
 
 def _records(rows: Iterator[Row], encoding: str) -> Iterator[Item]:
     header: list[str] = []
+    repeats = False
     for number, cells in rows:
         if isinstance(cells, Item):
             yield cells

@@ -34,7 +34,7 @@ class EventDecoder:
         )
         self._unseen_fields = set(config.fields)
         self._record_keys: dict[str, None] = {}
-        self._saw_pages = False
+        self._saw_pages = self._saw_records = False
 
     def decode(self, arrival: Arrival) -> Page | ReadyRecord:
         """Raises RefusedError."""
@@ -63,7 +63,7 @@ class EventDecoder:
 
     def notices(self) -> list[str]:
         """Names each declared field that no record has had so far."""
-        if not self._record_keys:
+        if not self._saw_records:
             return []
         spare = [key for key in self._record_keys if key not in self._config.fields]
         hints = {name: suggest(name, spare) for name in self._config.fields if name in self._unseen_fields}
@@ -76,7 +76,7 @@ class EventDecoder:
 
     def _new_layout(self, keys: tuple[str, ...], source: str) -> Layout:
         layout = Layout(keys, self._config, source)
-        if not layout.is_page and len(self._record_keys) < _MOST_KEYS_KEPT and not layout.deleted:
+        if not layout.is_page and len(self._record_keys) < _MOST_KEYS_KEPT:
             self._record_keys.update(dict.fromkeys(keys))
         return layout
 
@@ -97,6 +97,7 @@ class EventDecoder:
             return ReadyRecord(source, record_id, {}, stamp, deleted=True)
         fields = {name: get(event) for name, get in layout.fields.items()}
         if self._unseen_fields:
+            self._saw_records = True
             self._unseen_fields.difference_update(name for name in fields if fields[name] is not None)
         if not fields and not record_id:
             raise RefusedError(
