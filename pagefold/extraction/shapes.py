@@ -11,7 +11,7 @@ CURRENCY = (
     r"(?:\b(?:US|AU|CA|NZ|HK|NT|MX|SG|[ACRS]))?[$＄]|[€£¥￥₹₽₩₺₪₫₴฿₱₦₸元円원]|(?<![^\W\d])(?:USD|EUR|GBP|CNY|RMB|JPY"
     r"|CAD|AUD|NZD|CHF|SEK|NOK|DKK|PLN|CZK|HUF|RON|BGN|HRK|RUB|UAH|TRY|INR|BRL|MXN|ARS|CLP|COP|ZAR|AED|SAR|QAR|KWD|EGP"
     r"|ILS|HKD|TWD|SGD|MYR|THB|IDR|PHP|VND|KRW|PKR|BDT|NGN|KES|KSh|Rs\.?|Rp\.?|RM|TL|Ft|Kč|Fr\.|[Kk]r\.?|zł|[Ll]ei|kn|лв\.?"
-    r"|руб\.?|р\.|грн\.?|đ|[Ee]uros?|تومان|ريال)(?![^\W\d])"
+    r"|тг\.?|сум|сом|ден|дин\.?|din\.?|Lt|S/\.?|Dhs?\.?|บาท|د\.إ|ر\.س|ש\"ח|KZT|BYN|RSD|ISK|PEN|UYU|руб\.?|р\.|грн\.?|đ|[Ee]uros?|تومان|ريال)(?![^\W\d])"
 )
 AMOUNT = r"\d{1,3}(?:[ ,.'’，]\d{2,3}){0,4}[ ,.'’，]\d{3}(?:[.,]\d{1,2})?(?!\d)|\d{1,12}(?:[.,．]\d{1,3})?"
 _MONTH = (

@@ -9,6 +9,7 @@ from pagefold.extraction.embedded.state import state_fields
 from pagefold.extraction.embedded.subjects import find_subjects, is_product_page, link_of
 from pagefold.extraction.headings import heading_text, name_key, without_site_name
 from pagefold.extraction.rows import own_record, row_records
+from pagefold.extraction.single.corrections import correct_by_page
 from pagefold.schemas.records import RawRecord, Texts
 from pagefold.web.document import Document
 from pagefold.web.text import text_of
@@ -36,6 +37,7 @@ def embedded_records(document: Document, fields: Fields) -> list[RawRecord]:
     if len(record.fields) < len(fields) or not record.fields:
         name = name_of(subjects.own[0]) if subjects.own else ""
         _fill(record, _with_shown_prices(state_fields(document, fields, name), document, fields), "script")
+    correct_by_page(record, document, fields)
     if fields:
         record.fields = {name: record.fields[name] for name in fields if name in record.fields}
     return [record] if record.fields else []

@@ -104,6 +104,8 @@ def _texts(key: str, value: Any, spec: FieldSpec) -> list[str]:
         is_stock = spec.type == "availability" and label_key(key) in ("available", "instock")
         return ["InStock" if value else "OutOfStock"] if is_stock else []
     texts = [text for inner in each(value) if (text := _text(inner))]
+    if spec.type == "price":
+        texts = [text for text in texts if re.search("[1-9]", text)]
     if spec.type == "availability":
         return [text for text in texts if shape_fit(text, "availability")]
     return [text for text in texts if spec.type not in _CHECKED_TYPES or shape_fit(text, spec.type)]

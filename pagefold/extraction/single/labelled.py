@@ -24,17 +24,19 @@ class Labelled(NamedTuple):
 def labelled_values(layout: Layout) -> list[Labelled]:
     found: list[Labelled] = []
     for line in layout.main_lines:
-        if len(line.text) > _LONGEST_LINE or line.context.steps == 0 and line.index == layout.heading_line:
+        if len(line.text) > _LONGEST_LINE:
             continue
         pairs = [pair for part in _parts(line) for pair in _pairs_in(part)]
-        if not pairs and _is_label(line) and (value := _value_line(line, layout)):
+        if layout.is_heading(line):  # "Dune: Part Two" is no label, but a heading may end in "SKU: 7"
+            pairs = [pair for pair in pairs if is_known_label(pair[0]) and not line.text.startswith(pair[0])]
+        elif not pairs and _is_label(line) and (value := _value_line(line, layout)):
             pairs = [(line.text, value.text)]
-        found += (Labelled(label.strip(" :："), _trimmed(value), line) for label, value in pairs)
+        found += (Labelled(label.strip(" :：(（[【〈"), _trimmed(value), line) for label, value in pairs)
     return [each for each in found if each.value]
 
 
 def _trimmed(value: str) -> str:
-    value = value.strip(" :：,;/|-#")
+    value = value.strip(" :：,;/|-#】〉")
     return value.rstrip(")") if "(" not in value else value
 
 

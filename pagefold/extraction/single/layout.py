@@ -1,5 +1,6 @@
 """A page as the lines of text that it shows, each placed relative to the main heading."""
 
+import math
 import re
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -20,7 +21,7 @@ _HIDING_CLASSES = frozenset(("hidden", "hide", "d-none", "is-hidden", "ng-hide",
 _SHOWING_CLASS = re.compile(r"\b(?:d-\w\w-|\w\w:)(?:block|flex|inline)")
 _STRUCK_TAGS = frozenset(("del", "s", "strike"))
 _MARK_LEVELS = 3
-_MOST_LINES = 5000
+_MOST_LINES = 2000  # after the heading
 
 
 class Context(NamedTuple):
@@ -73,8 +74,8 @@ class Layout:
     def __init__(self, document: Document) -> None:
         self.lines: list[Line] = []
         self.heading_line = 0
-        self._heading = main_heading(document)
-        self._steps = _steps_from(self._heading)
+        self._steps = _steps_from(main_heading(document))
+        self._last_line = math.inf if self._steps else _MOST_LINES
         if document.tree.body is not None:
             self._read(document.tree.body)
 
@@ -87,6 +88,9 @@ class Layout:
         distance = line.index - self.heading_line
         return 1 / (1 + (distance if distance >= 0 else -3 * distance) / 25)
 
+    def is_heading(self, line: Line) -> bool:
+        return line.index == self.heading_line and bool(self._steps)
+
     def before(self, line: Line) -> str:
         return self.lines[line.index - 1].text if line.index else ""
 
@@ -97,7 +101,7 @@ class Layout:
         context = Context(body, (), self._steps.get(body.mem_id, 0))
         open_elements: list[tuple[Context, bool]] = []
         node, line, spaced = body.first_child, None, False
-        while (node is not None or open_elements) and len(self.lines) < _MOST_LINES:
+        while (node is not None or open_elements) and len(self.lines) < self._last_line:
             if node is None:
                 node = context.node.next
                 context, is_block = open_elements.pop()
@@ -135,7 +139,8 @@ class Layout:
         if (
             steps := self._steps.get(node.mem_id)
         ) is not None:  # what holds the heading is shown, and central
-            self.heading_line = len(self.lines)
+            if steps == 0:
+                self.heading_line, self._last_line = len(self.lines), len(self.lines) + _MOST_LINES
             return Context(node, all_marks, steps)
         if tag in UNSHOWN_TAGS or is_hidden(node) or _hides(marks):
             return None

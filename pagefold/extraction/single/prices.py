@@ -1,8 +1,13 @@
 """The price that a page asks for its subject, among old prices, savings, shipping and other products."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
+from pagefold.cleaning.conventions import Conventions, Doubt
+from pagefold.cleaning.prices import read_price
+from pagefold.cleaning.text import half_width
+from pagefold.schemas.records import Price
 from pagefold.extraction.shapes import AMOUNT, CURRENCY, typed_parts
 from pagefold.extraction.single.layout import Context, Layout, Line
 
@@ -21,15 +26,15 @@ _OTHER_BEFORE = re.compile(
     r"(?:\b(?:was|save|savings?|list|rrp|msrp|retail|reg|regular|original|old|compare|value|shipping|delivery|over|above"
     r"|under|spend|orders?|subtotal|payments? of|as low as|deposit|uvp|statt|sparen|versand\w*|antes|ahorr\w+|env[ií]o"
     r"|frete|livraison|économi\w+|risparmi\w*|spedizione|verzend\w+|экономия|доставка|старая|\d+ ?x)\b"
-    r"|原价|原價|市场价|定价|划线价|参考价|吊牌价|节省|立减|运费|满|送料|\+|^-)[^\d]{0,18}$",
+    r"|原价|原價|建[议議]售[价價]|市场价|定价|划线价|参考价|吊牌价|节省|立减|运费|满|送料|\+|^-)[^\d]{0,18}$",
     re.IGNORECASE,
 )
 _OTHER_AFTER = re.compile(
-    r"\W{0,2}(?:off\b|(?:/|per |a )\s?(?:mo|month|week|wk)|shipping|delivery|or more|discount|gift|coupon|起送|包邮|优惠券)",
+    r"\W{0,2}(?:off\b|(?:/|per |a )\s?(?:mo|month|week|wk)|shipping|delivery|or more|discount|gift|coupon|起送|包邮|优惠券|/ ?\d* ?(?:k?g|m?l|oz|count)\b)",
     re.IGNORECASE,
 )
 _PRICE_LABEL = re.compile(
-    r"(?:price|now|only|sale|preis|prix|precio|preço|prezzo|prijs|pris|cena|fiyat|цена|ціна|[价價]格?|価格|판매가)\W{0,4}$",
+    r"(?:price|now|jetzt|ahora|only|sale|preis|prix|precio|preço|prezzo|prijs|pris|cena|fiyat|цена|ціна|[价價]格?(?: ?[\d.]+ ?折)?|価格|판매가)\W{0,4}$",
     re.IGNORECASE,
 )
 _BARE_AMOUNT = re.compile(
@@ -38,18 +43,26 @@ _BARE_AMOUNT = re.compile(
 _CURRENCY_ALONE = re.compile(CURRENCY)
 _LONGEST_LINE = 300
 _SHORT = 25  # characters around a price that are still a caption, not a sentence
-_LEAST_SCORE = 1.5
+_LEAST_SCORE = 1.0
+_RIVALS = 12
 
 
-def asking_price(layout: Layout) -> str | None:
-    scored = [
-        each
-        for line in layout.main_lines
-        if len(line.text) <= _LONGEST_LINE
-        for each in _scored(line, layout)
-    ]
-    score, price = max(scored, key=lambda pair: pair[0], default=(0.0, ""))
-    return price if score >= _LEAST_SCORE else None
+def asking_price(layout: Layout, *, is_sold_out: bool = False) -> str | None:
+    """A page that has sold out often shows only other products' prices, so it needs plainer signs."""
+    lines = (line for line in layout.main_lines if len(line.text) <= _LONGEST_LINE)
+    scored = sorted((each for line in lines for each in _scored(line, layout)), reverse=True)[:_RIVALS]
+    if not scored or scored[0][0] < _LEAST_SCORE + is_sold_out:
+        return None
+    # The asking price is often repeated, beside the button to buy or in a bar that follows the visitor.
+    repeats = Counter(amount_of(price) for score, price in scored if score > 0)
+    return max(scored, key=lambda each: each[0] + 0.3 * min(repeats[amount_of(each[1])], 3))[1]
+
+
+def amount_of(text: str) -> float:
+    """0 for a text that holds none."""
+    reading = read_price(half_width(text[:_LONGEST_LINE]), Conventions())
+    price = reading.kept if isinstance(reading, Doubt) else reading
+    return price.amount if isinstance(price, Price) else 0.0
 
 
 def _scored(line: Line, layout: Layout) -> Iterator[tuple[float, str]]:
@@ -65,13 +78,19 @@ def _scored(line: Line, layout: Layout) -> Iterator[tuple[float, str]]:
         if not match.start() and not re.search(r"\d", layout.before(line)):
             before = layout.before(line) if len(layout.before(line)) <= _SHORT else ""
         context = line.context_at(match.start() + digit.start())
-        is_named = bool(_PRICE_LABEL.search(before)) or any(map(_PRICE_MARK.search, context.marks[:2]))
+        is_labelled = bool(_PRICE_LABEL.search(before))
+        is_named = is_labelled or any(map(_PRICE_MARK.search, context.marks[:2]))
         sign = before if _CURRENCY_ALONE.fullmatch(before) else ""
         if not with_currency and not is_named and not sign:
             continue
-        score = 3 * layout.nearness(line) + 1.0 * is_named - 0.7 * (not with_currency and not sign)
+        score = (
+            3 * layout.nearness(line)
+            + 0.8 * is_named
+            + 0.4 * is_labelled
+            - 0.7 * (not with_currency and not sign)
+        )
         score -= 2.5 * bool(_OTHER_BEFORE.search(before) or _OTHER_AFTER.match(line.text, match.end()))
-        score -= 1.5 * (len(line.text) - sum(len(each[0]) for each in with_currency) > 2 * _SHORT)
+        score -= 1.0 * (match.start() > _SHORT and not is_labelled) + 0.3 * (len(line.text) > 3 * _SHORT)
         yield score + _setting_score(context), sign + match[0]
 
 
@@ -81,4 +100,4 @@ def _setting_score(context: Context) -> float:
     is_current = bool(_CURRENT_MARK.search(" ".join(context.marks[:1])))
     is_other = bool(_OTHER_MARK.search(" ".join(context.marks[:1]) if is_current else nearest))
     score = 0.4 * is_current - 1.5 * is_other - 0.3 * ("regular" in nearest)
-    return score - 3.0 * context.struck - 1.5 * bool(context.link) - 0.08 * context.steps
+    return score - 3.0 * context.struck - 1.5 * bool(context.link) - 0.15 * context.steps

@@ -17,11 +17,12 @@ from pagefold.extraction.labels import (
 )
 from pagefold.extraction.rows import own_record
 from pagefold.extraction.shapes import field_fit, shape_fit, typed_part
+from pagefold.extraction.single.codes import codes_in_url, confirmed_code
 from pagefold.extraction.single.error_pages import is_error_page
 from pagefold.extraction.single.labelled import Labelled, labelled_values
 from pagefold.extraction.single.layout import layout_of
 from pagefold.extraction.single.prices import asking_price
-from pagefold.extraction.single.stock import says_stock, stock_notice
+from pagefold.extraction.single.stock import stock_notice, stock_state
 from pagefold.schemas.config.fields import FieldSpec
 from pagefold.schemas.records import RawRecord, Texts
 from pagefold.web.document import Document
@@ -34,6 +35,7 @@ _PATTERNED = ("price", "phone", "email", "url", "date", "year")
 # A value of these types needs no label: its look is enough.
 _TELLING = ("phone", "email", "address", "date")
 _UNDECLARED = {name: FieldSpec.model_validate(name) for name in ("price", "availability", "phone", "email")}
+_PLAINLY_LABELLED = 2 * SYNONYM + 0.4  # the score of a fitting value under a synonym
 _LEAST_SHAPE = 0.2
 _PLAIN_SHAPE = 0.75
 _LEAST_NEARNESS = 0.3  # for a value without a label
@@ -50,6 +52,11 @@ def single_page_record(document: Document, fields: Mapping[str, FieldSpec]) -> R
     return own_record(document.url, found, STEP) if found else None
 
 
+def labelled_value(document: Document, name: str, spec: FieldSpec) -> str | None:
+    """The value that the page plainly labels as this field."""
+    return _Page(document).labelled_value(name, spec)
+
+
 class _Page:
     def __init__(self, document: Document) -> None:
         self._document = document
@@ -58,6 +65,14 @@ class _Page:
     @cached_property
     def _labelled(self) -> list[Labelled]:
         return labelled_values(self._layout)
+
+    @cached_property
+    def _stock(self) -> str | None:
+        return stock_notice(self._layout)
+
+    def labelled_value(self, name: str, spec: FieldSpec) -> str | None:
+        scored = self._by_label(name, spec, {}, least_fit=SYNONYM)
+        return max(scored, default=(0.0, None))[1]
 
     def declared(self, fields: Mapping[str, FieldSpec]) -> dict[str, Texts]:
         """Nothing, if the page has only a heading: so has a page of terms and conditions."""
@@ -97,25 +112,36 @@ class _Page:
         meaning = concept_of(name, spec)
         scored = list(self._by_label(name, spec, others))
         if meaning == "price" and not (spec.labels and scored):
-            return asking_price(self._layout)
+            return asking_price(self._layout, is_sold_out=stock_state(self._stock or "") == "OutOfStock")
+        if meaning == "sku":
+            return self._sku([*scored, *self._by_mark(name, spec)])
         if not scored and meaning == "availability":
-            return stock_notice(self._layout)
+            return self._stock
         scored += self._by_mark(name, spec)
         if not scored and spec.type in _TELLING and all(other.type != spec.type for other in others.values()):
             scored += self._by_look(name, spec)
         return max(scored, key=lambda pair: pair[0])[1] if scored else None
 
+    def _sku(self, scored: list[tuple[float, str]]) -> str | None:
+        """One labelled as such, else the code in the page's address, else one under a related label."""
+        score, best = max(scored, default=(0.0, None))
+        in_url = codes_in_url(self._document.url)
+        if score >= _PLAINLY_LABELLED or best in in_url:
+            return best
+        is_product = best or self._stock or asking_price(self._layout)
+        return (confirmed_code(self._document) if is_product else None) or best
+
     def _by_label(
-        self, name: str, spec: FieldSpec, others: Mapping[str, FieldSpec]
+        self, name: str, spec: FieldSpec, others: Mapping[str, FieldSpec], least_fit: float = RELATED
     ) -> Iterator[tuple[float, str]]:
         for label, text, line in self._labelled:
             fit = label_fit(label, name, spec)
-            if fit < RELATED or any(label_fit(label, *other) > fit for other in others.items()):
+            if fit < least_fit or any(label_fit(label, *other) > fit for other in others.items()):
                 continue
             value = _value_in(text, spec)
             shape = field_fit(value, name, spec) if value else 0.0
             if spec.type == "availability":
-                shape = float(says_stock(text))
+                shape = float(stock_state(text) is not None)
             if shape >= (_LEAST_SHAPE if fit >= SYNONYM else 2 * _LEAST_SHAPE):
                 yield 2 * fit + shape / 2 + self._layout.nearness(line), value
 
@@ -144,7 +170,7 @@ class _Page:
             nearness = self._layout.nearness(line)
             pair = split_label(line.text)
             is_something_else = pair and is_known_label(pair[0])
-            if nearness < _LEAST_NEARNESS or is_something_else or line.index == self._layout.heading_line:
+            if nearness < _LEAST_NEARNESS or is_something_else or self._layout.is_heading(line):
                 continue
             shape = shape_fit(line.text, spec.type)
             if shape >= (_PLAIN_SHAPE if spec.type in ("address", "date") else 0.45):

@@ -4,6 +4,7 @@ import re
 
 from pagefold.cleaning.availability import read_availability
 from pagefold.cleaning.conventions import Conventions
+from pagefold.extraction.labels import is_known_label
 from pagefold.extraction.shapes import shape_fit
 from pagefold.extraction.single.layout import Layout
 
@@ -26,21 +27,31 @@ def stock_notice(layout: Layout) -> str | None:
     scored = []
     for line in layout.main_lines:
         nearness = layout.nearness(line)
-        if (
-            nearness < _LEAST_NEARNESS
-            or len(line.text) > _LONGEST_NOTICE
-            or line.index == layout.heading_line
-        ):
+        if nearness < _LEAST_NEARNESS or len(line.text) > _LONGEST_NOTICE or layout.is_heading(line):
             continue
-        if _CONDITIONAL.search(line.text) or not says_stock(line.text):
+        if (
+            _CONDITIONAL.search(line.text)
+            or not stock_state(line.text)
+            or is_known_label(line.text)
+            and line.text.endswith(":")
+        ):
             continue
         is_marked = any(map(_STOCK_MARK.search, line.context.marks[:2]))
         if _BUY.search(line.text):
             scored.append((nearness - 1, line.text))
-        elif not line.context.link and (is_marked or shape_fit(line.text, "availability") > 0.5):
+        elif not line.context.link and (is_marked or _is_plain(line.text)):
             scored.append((nearness + 0.3 * is_marked, line.text))
     return max(scored)[1] if scored else None
 
 
-def says_stock(text: str) -> bool:
-    return len(text.strip(" :：")) > 1 and isinstance(read_availability(text, Conventions()), str)
+def _is_plain(text: str) -> bool:
+    """A bare "yes" or "3" reads as stock too, but only under a label."""
+    return shape_fit(text, "availability") > 0.5 or (
+        len(text.split()) <= 3 and len(text) > 5 and not text.isascii()
+    )
+
+
+def stock_state(text: str) -> str | None:
+    """InStock, OutOfStock or PreOrder."""
+    state = read_availability(text, Conventions())
+    return state if isinstance(state, str) else None
