@@ -72,7 +72,9 @@ class Process:
         return self
 
     def start(self):
-        self.launch()
+        return self.launch().wait_until_ready()
+
+    def wait_until_ready(self):
         try:
             wait_for(lambda: self.exit_code is not None or self.is_ready(), f"{self.log_path.stem} to start")
             assert self.exit_code is None, f"{self.log_path.stem} ended:\n{self.log[-4000:]}"

@@ -1,0 +1,19 @@
+"""Matches cleaned records, and publishes entities. Each shard goes to one worker; the rest stand by."""
+
+from faust.types import StreamT
+
+from pagefold.streams.runtime.app import StageApp
+from pagefold.streams.runtime.consumer import Batch
+from pagefold.streams.runtime.worker import Worker
+from pagefold.streams.shards.matching import Matching
+
+
+def build(worker: Worker) -> StageApp:
+    app: StageApp = StageApp(worker, "match", Matching(worker, on_progress=lambda: app.health.beat()))
+
+    @app.agent(app.batches_of(worker.cluster.topics.changes))
+    async def match(batches: StreamT[Batch]) -> None:
+        async for batch in batches:
+            await app.process(batch)
+
+    return app

@@ -1,0 +1,94 @@
+"""The extract stage on Kafka: input topics in; changes and dead letters out."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from aiokafka import ConsumerRecord
+
+from pagefold.schemas.events import Arrival
+from pagefold.stages.intake import Intake, Taken, dead_letter
+from pagefold.streams.changes import route
+from pagefold.streams.dead_letters import letter_for_input, publish_fitted
+from pagefold.streams.entry import to_arrival
+from pagefold.streams.publishing import Publisher
+from pagefold.streams.runtime import metrics
+from pagefold.streams.runtime.consumer import Batch
+from pagefold.streams.runtime.lull import Lull
+from pagefold.streams.runtime.quarantine import Quarantine
+from pagefold.streams.runtime.worker import Worker
+
+log = logging.getLogger(__name__)
+
+
+class Extracting:
+    def __init__(self, worker: Worker) -> None:
+        self._cluster = worker.cluster
+        self._store = worker.stores[0]
+        self._quarantine: Quarantine[ConsumerRecord] = Quarantine(
+            self._store, "extract", lambda record: (record.topic, record.partition, record.offset, 0)
+        )
+        self._intake: Intake | None = Intake(self._cluster.config, self._store)
+        self._publisher: Publisher | None = None
+        self._noticed: set[str] = set()
+        self._lull = Lull()
+
+    async def handle(self, batch: Batch) -> None:
+        await self._open()
+        if batch.records:
+            await self._quarantine.handle(batch.records, batch.epoch, self._take, self._refuse)
+        else:
+            self._store.get("meta", b"format")  # a store that is away should show before input comes
+        if self._lull.is_due(batch):
+            await self._quarantine.chore(batch.epoch, self._settle)
+            self._lull.end()
+
+    async def close(self) -> None:
+        publisher, self._publisher, self._intake = self._publisher, None, None
+        if publisher:
+            await publisher.close()
+
+    async def _open(self) -> Publisher:
+        self._publisher = self._publisher or await Publisher(self._cluster).open()
+        return self._publisher
+
+    async def _take(self, records: Sequence[ConsumerRecord]) -> None:
+        arrivals = list(map(to_arrival, records))
+        await self._step(records, arrivals, lambda intake: intake.take(arrivals))
+
+    async def _settle(self) -> None:
+        await self._step([], [], Intake.settle)
+        for notice in self._intake.notices() if self._intake else []:  # by now they speak of enough input
+            if notice not in self._noticed:
+                self._noticed.add(notice)
+                log.warning("%s", notice)
+
+    async def _step(
+        self, records: Sequence[ConsumerRecord], arrivals: Sequence[Arrival], take: Callable[[Intake], Taken]
+    ) -> None:
+        # An intake that fails half-way is not used again.
+        intake, self._intake = self._intake or Intake(self._cluster.config, self._store), None
+        with self._quarantine.watching(records):
+            taken = take(intake)
+            by_place = {arrival.place: arrival for arrival in arrivals} if taken.refused else {}
+            messages = route(self._cluster, taken.changes)
+            messages += (
+                letter_for_input(self._cluster, each, by_place.get(each.place)) for each in taken.refused
+            )
+        await publish_fitted(await self._open(), messages, "extract")
+        intake.confirm()
+        self._intake = intake
+        _report(taken)
+
+    async def _refuse(self, record: ConsumerRecord, reason: str) -> None:
+        arrival = to_arrival(record)
+        letter = letter_for_input(self._cluster, dead_letter(arrival, reason), arrival)
+        await publish_fitted(await self._open(), [letter], "extract")
+
+
+def _report(taken: Taken) -> None:
+    for kind, count in taken.counts.items():
+        metrics.INPUTS.labels(kind).inc(count)
+    found = (record.found_by for change in taken.changes for record in change.records if record.found_by)
+    for step, count in Counter(step for steps in found for step in steps.values()).items():
+        metrics.VALUES.labels(step).inc(count)

@@ -1,0 +1,67 @@
+"""The messages of the output topics."""
+
+from collections.abc import Iterator, Mapping
+
+import msgspec
+
+from pagefold.schemas.entities import MOST_MEMBERS_ON_TOPIC, Entity, Membership
+from pagefold.schemas.flat import FlatForm
+from pagefold.schemas.records import Decision, RecordKey
+from pagefold.stages.match import MatchStage
+from pagefold.stages.outcome import Outcome
+from pagefold.streams.changes import Recheck, to_shard
+from pagefold.streams.cluster import Cluster
+from pagefold.streams.dead_letters import letter_for_change
+from pagefold.streams.publishing import Message
+
+_encode = msgspec.json.Encoder().encode
+
+
+def outcome_messages(cluster: Cluster, stage: MatchStage, outcome: Outcome) -> Iterator[Message]:
+    topics, shard = cluster.topics, stage.ledger.shard
+    outputs = stage.outputs(outcome)
+    yield from entity_messages(cluster, outputs.entities)
+    yield from membership_messages(cluster, outputs.memberships)
+    for event in outcome.events:
+        yield Message(topics.events, event.entity.encode(), _encode(event))
+    for pair, review in outputs.reviews.items():
+        yield Message(topics.reviews, pair_key(*pair), _encode(review) if review else None)
+
+    if withdrawn := [key for key, entity in outputs.memberships.items() if entity is None]:
+        for other in set(range(cluster.config.match.shards)) - {shard}:
+            yield from to_shard(cluster, other, map(Recheck, withdrawn))
+
+    if shard == 0:  # every shard gets every decision, and judges it alike
+        yield from (
+            decision_message(cluster, each) for each in outcome.accepted if isinstance(each, Decision)
+        )
+        for letter in outcome.refused:
+            yield letter_for_change(cluster, msgspec.structs.replace(letter, truncated=True), shard)
+
+
+def entity_messages(cluster: Cluster, entities: Mapping[str, Entity | None]) -> Iterator[Message]:
+    """Tombstones come last, so that a reader is never without the records of a merged entity."""
+    flat = FlatForm(cluster.config.fields) if cluster.config.kafka.flat else None
+    for entity_id, entity in sorted(entities.items(), key=lambda row: row[1] is None):
+        if entity and len(entity.members) > MOST_MEMBERS_ON_TOPIC:
+            entity = msgspec.structs.replace(entity, members=entity.members[:MOST_MEMBERS_ON_TOPIC])
+        yield Message(cluster.topics.entities, entity_id.encode(), _encode(entity) if entity else None)
+        if flat:
+            yield Message(
+                cluster.topics.entities_flat, entity_id.encode(), flat.message(entity) if entity else None
+            )
+
+
+def membership_messages(cluster: Cluster, memberships: Mapping[RecordKey, str | None]) -> Iterator[Message]:
+    for key, entity in memberships.items():
+        value = _encode(Membership(key.source, key.id, entity)) if entity else None
+        yield Message(cluster.topics.memberships, _encode(key), value)
+
+
+def decision_message(cluster: Cluster, decision: Decision) -> Message:
+    value = None if decision.verdict == "undo" else _encode(msgspec.structs.asdict(decision))
+    return Message(cluster.topics.decisions, pair_key(decision.left, decision.right), value)
+
+
+def pair_key(left: RecordKey, right: RecordKey) -> bytes:
+    return _encode(sorted((left, right)))
