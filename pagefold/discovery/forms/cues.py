@@ -2,7 +2,6 @@
 
 import re
 
-
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
@@ -41,10 +40,12 @@ SEARCH = Cues(
 # Accounts, messages, orders and settings.
 OTHER_PURPOSE = Cues(
     """
-    log_in log_on sign_in sign_up register registr[aio] passw forgot recover anmeld connexion inscri contraseña
+    log_in log_on sign_in sign_up register registr[aio] passw forgot recover
+    anmeld connexion inscri contraseña
     登录 登陆 登入 登錄 注册 註冊 密码 密碼 ログイン 로그인 войти вход логин пароль регистр
     subscri newsletter mailing list-manage contact comment feedback reply enquir abonn kontakt
-    订阅 訂閱 留言 评论 評論 回复 回覆 反馈 联系我们 聯絡我們 发表 發表 发布 發佈 发送 报名 投诉 подпис рассылк коммент
+    订阅 訂閱 留言 评论 評論 回复 回覆 反馈 联系我们 聯絡我們 发表 發表 发布 發佈 发送 报名 投诉
+    подпис рассылк коммент
     basket add_to paypal donat coupon wish_list survey upload warenkorb panier carrito
     购物车 購物車 购买 購買 订单 结算 支付 投票 上传 保存 корзин купить заказ голос
     currenc jump translat 跳转 язык валют
@@ -70,13 +71,13 @@ CRITERIA = Cues(
     """
     categor price location region destination depart arriv check_in adults bedroom radius distance
     author isbn genre brand manufacturer criteri
-    类别 类型 分类 价格 租金 面积 户型 区域 地区 地点 城市 行业 职位 薪 书名 作者 出版 品牌 出发 到达 目的地 入住 不限
-    категор цена город регион preis prix precio
+    类别 类型 分类 价格 租金 面积 户型 区域 地区 地点 城市 行业 职位 薪 书名 作者 出版 品牌
+    出发 到达 目的地 入住 不限 категор цена город регион preis prix precio
     """,
     "min max from any all cat city type make model year date dates rooms",
 )
 
 # Whole names that are customary for the box that takes a query.
-QUERY_NAMES = frozenset(
-    "q s k w qs qt kw kwd wd key keys word words term terms text stext phrase str what where".split()
+QUERY_NAME = re.compile(
+    "[qskw]|q[st]|kwd?|wd|keys?|words?|terms?|s?text|phrase|str|what|where", re.IGNORECASE
 )

@@ -106,7 +106,7 @@ class Evidence:
 
 
 def _takes_query(box: Widget, wording: Wording) -> bool:
-    return box.type == "search" or box.name.lower() in cues.QUERY_NAMES or cues.SEARCH.within(wording)
+    return box.type == "search" or bool(cues.QUERY_NAME.fullmatch(box.name)) or cues.SEARCH.within(wording)
 
 
 def _wording_of(widgets: Iterable[Widget]) -> Wording:

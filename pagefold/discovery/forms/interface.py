@@ -14,7 +14,8 @@ from pagefold.web.urls import absolute_url, host_of
 _WEB_ENGINE = re.compile(
     r"""
     ((www\d?|m|wap|cn|cse|html|lite|zhannei|([a-z]{2}\.)?search)\.)?
-    ((google|yandex)(\.com?)?\.[a-z]{2,3} | yahoo\.(com|co\.jp|cn) | ya\.ru | sm\.cn | seznam\.cz | ecosia\.org
+    ((google|yandex)(\.com?)?\.[a-z]{2,3} | yahoo\.(com|co\.jp|cn) | ya\.ru | sm\.cn | seznam\.cz
+    | ecosia\.org
     | (bing|baidu|sogou|so|soso|haosou|youdao|chinaso|duckduckgo|ask|aol|naver|brave|startpage|qwant)\.com)
     """,
     re.VERBOSE,

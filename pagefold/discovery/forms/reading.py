@@ -28,13 +28,10 @@ _MARKS = {"": f"<input type=hidden {_MARK}=start ", "/": f"<input type=hidden {_
 _CONTROL_TAGS = frozenset({"input", "select", "textarea", "button"})
 _NOT_ENTERED = frozenset({"script", "style", "svg", "select", "textarea", "button", "datalist"})
 _TABLE_FRAME = frozenset({"table", "tbody", "thead", "tfoot", "tr"})
-_INPUT_TYPES = (
-    BUTTONS
-    | CHOICES
-    | frozenset(
-        "hidden search tel url email password date month week time datetime-local number range color file".split()
-    )
-)
+_INPUT_TYPES = {
+    *("hidden", "search", "tel", "url", "email", "password", "number", "range", "color", "file"),
+    *("date", "month", "week", "time", "datetime-local", *BUTTONS, *CHOICES),
+}
 _WRAPPERS = 2  # how many elements around a form may say what it is for
 
 
