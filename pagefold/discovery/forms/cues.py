@@ -28,7 +28,7 @@ class Cues:
 
 SEARCH = Cues(
     """
-    search(?<!research) srch query(?<!jquery) look_up keyword filter filtr finder refine facet
+    search(?<!research) srch query(?<!jquery) look_up keyword filter filtr finder refine facet magnif
     搜 查询 查詢 查找 检索 檢索 筛选 篩選 关键字 关键词 關鍵字 關鍵詞 找工作 找房 sousuo chaxun jiansuo
     検索 絞り込 검색 поиск найти искать подобрать подбор фильтр пошук търс poisk αναζήτ بحث جستجو חיפוש ค้นหา
     suche suchbegriff recherch chercher trouver busca búsqueda busqueda pesquis procurar ricerca zoek szuka

@@ -111,7 +111,9 @@ def _takes_query(box: Widget, wording: Wording) -> bool:
 
 def _wording_of(widgets: Iterable[Widget]) -> Wording:
     return _wording(
-        text for widget in widgets for text in (widget.label, *map(widget.attributes.get, _CONTROL_NAMES))
+        text
+        for widget in widgets
+        for text in (widget.label, widget.icon, *map(widget.attributes.get, _CONTROL_NAMES))
     )
 
 

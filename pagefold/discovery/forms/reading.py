@@ -43,6 +43,7 @@ class Widget:
     attributes: Attributes
     label: str = ""
     lead: str = ""  # the text before it
+    icon: str = ""  # the names of the picture that a button or link shows
     options: list[Option] = field(default_factory=list)
 
     @property
@@ -136,7 +137,7 @@ class _Reader:
                 if tag == "-text":
                     self._add_text(node)
                 elif tag == "a":
-                    self.form.links.append(Widget("link", node.attributes, _caption(node)))
+                    self.form.links.append(Widget("link", node.attributes, _caption(node), icon=_icon(node)))
                 elif tag in _CONTROL_TAGS and not node.attrs.get("form"):
                     self.add_control(node)
 
@@ -159,6 +160,7 @@ class _Reader:
             return
         widget.lead, self._last_text = _as_label(self._last_text), ""
         widget.label = self._label_of(widget, node)
+        widget.icon = _icon(node)
         if widget.type == "select":
             widget.options = list(map(_option, node.css("option")))
         # A box to tick is named by the text after it, any other control by the text before.
@@ -218,6 +220,11 @@ def _type_of(tag: str, attributes: Attributes) -> str:
 def _option(node: LexborNode) -> Option:
     label = _caption(node)
     return Option(node.attrs.get("value", label) or "", label)
+
+
+def _icon(node: LexborNode) -> str:
+    child = next(node.iter(), None)
+    return "" if child is None else " ".join(filter(None, map(child.attrs.get, ("class", "alt", "src"))))
 
 
 def _caption(node: LexborNode) -> str:
