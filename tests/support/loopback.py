@@ -27,10 +27,10 @@ def redirect(location):
 class Server:
     """`routes` maps a path to text, a Reply, or a list of those to give in turn. Others are not found."""
 
-    def __init__(self, address, routes):
+    def __init__(self, address, routes, port=0):
         self.routes = routes
         self.requests = []
-        self._http = ThreadingHTTPServer((address, 0), _Handler)
+        self._http = ThreadingHTTPServer((address, port), _Handler)
         self._http.owner = self
         self.port = self._http.server_port
         self.url = f"http://{address}:{self.port}"

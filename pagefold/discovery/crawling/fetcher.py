@@ -52,7 +52,9 @@ class Fetcher:
         self._slots = asyncio.Semaphore(settings.concurrency)
         self._guarded, self._exempt = (
             aiohttp.ClientSession(
-                connector=aiohttp.TCPConnector(limit=0, resolver=resolver, socket_factory=open_socket),
+                connector=aiohttp.TCPConnector(
+                    limit=0, use_dns_cache=False, resolver=resolver, socket_factory=open_socket
+                ),
                 cookie_jar=aiohttp.DummyCookieJar(),
                 headers={"User-Agent": settings.user_agent, "Accept": "text/html,*/*;q=0.5"},
                 timeout=aiohttp.ClientTimeout(total=settings.timeout),

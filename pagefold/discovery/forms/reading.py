@@ -223,7 +223,7 @@ def _option(node: LexborNode) -> Option:
 
 
 def _icon(node: LexborNode) -> str:
-    child = next(node.iter(), None)
+    child = next((child for child in node.iter() if child.is_element_node), None)
     return "" if child is None else " ".join(filter(None, map(child.attrs.get, ("class", "alt", "src"))))
 
 
