@@ -52,19 +52,26 @@ def labelled_forms(document: Document, kinds: list[str | None]) -> list[Labelled
     ]
 
 
+def forms_a_second(folder: Path) -> float:
+    finder = SourceFinder(CONFIG)
+    forms, seconds = 0, 0.0
+    for document in read_documents(folder):
+        started = time.process_time()
+        forms += len(finder.judge(document))
+        seconds += time.process_time() - started
+    return forms / seconds
+
+
 @click.command(help=__doc__)
 @click.argument("folder", type=click.Path(exists=True, path_type=Path))
 @click.option("--refit", is_flag=True, help="Write the trees that pagefold ships.")
 def main(folder: Path, refit: bool) -> None:
     truth = read_truth(folder)
-    finder = SourceFinder(CONFIG)
-    examples, forms, seconds = [], 0, 0.0
-    for document in read_documents(folder):
-        started = time.process_time()
-        forms += len(finder.judge(document))
-        seconds += time.process_time() - started
-        examples += labelled_forms(document, truth[document.url]["forms"])
-    print(f"{forms / seconds:,.0f} forms a CPU-second, from a parsed page to its verdicts ({forms:,} forms)")
+    examples = [
+        example
+        for document in read_documents(folder)
+        for example in labelled_forms(document, truth[document.url]["forms"])
+    ]
     print(f"{len(examples):,} labelled forms, {len({example.site for example in examples})} sites")
     for feature_set in get_args(FeatureSet):
         runs = [cross_validate(examples, feature_set, seed) for seed in range(SHUFFLES)]
@@ -74,6 +81,7 @@ def main(folder: Path, refit: bool) -> None:
         print(*classifier.rules(), sep="\n")
         if refit:
             write_model(shipped_model(feature_set), classifier)
+    print(f"\n{forms_a_second(folder):,.0f} forms a CPU-second, from a parsed page to its verdicts")
 
 
 if __name__ == "__main__":

@@ -42,6 +42,6 @@ class FormVerdict(Struct):
     subject: str | None
     is_source: bool
     rule: str
-    signs_for: list[str]
-    signs_against: list[str]
+    signs_for: dict[str, int]  # the points of each
+    signs_against: dict[str, int]
     reason: str  # why it is, or is not, a source

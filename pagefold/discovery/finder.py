@@ -47,7 +47,7 @@ class SourceFinder:
             is_source=objection is None,
             rule=rule,
             signs_for=evidence.signs_for,
-            signs_against=list(dict.fromkeys(evidence.signs_against)),
+            signs_against=evidence.signs_against,
             reason=objection or "a query interface",
         )
 

@@ -15,9 +15,8 @@ FORMS_MODEL = Path("pagefold-forms.json")
 
 
 class Discovery(Section):
-    enabled: bool = False  # whether workers run the discover agent
     subject: tuple[str, ...] = ()  # the wanted ones; by default, all that were trained
-    subject_share: float = Field(default=0.12, ge=0, le=1)  # of a page's words; below it, "none of these"
+    subject_share: float = Field(default=0.14, ge=0, le=1)  # of a page's words; below it, "none of these"
     subjects_model: Path | None = None
     forms_model: Path | None = None
     form_features: FeatureSet = "signs"

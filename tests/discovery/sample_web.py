@@ -1,4 +1,4 @@
-"""A small web in English and Chinese, and example pages to train on. All of it is ours, and model-labelled."""
+"""A small web in English and Chinese, and pages to train on. All of it is ours, and model-labelled."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ from tests.support.loopback import Reply
 
 EXAMPLES = {
     "jobs": [
-        "Warehouse supervisor job. Full-time position with a competitive salary and benefits. Candidates need "
+        "Warehouse supervisor job. Full-time position with a good salary and benefits. Candidates need "
         "experience of leading a team. Apply with your resume.",
         "Browse jobs by employer, salary and location. Our recruiters match candidates with vacancies. "
         "Upload a resume and move your career on.",
@@ -17,11 +17,11 @@ EXAMPLES = {
         "诚聘软件工程师，全职岗位。任职要求：本科学历，有开发经验。薪资面议，福利齐全，应聘请带简历参加面试。",
     ],
     "books": [
-        "A novel by a prize-winning author. Paperback, 320 pages. Publisher, ISBN and edition below. Readers "
+        "A novel by a prize-winning author. Paperback, 320 pages. Publisher, ISBN and edition. Readers "
         "praise this book as the best fiction of its kind.",
         "Bestselling books in fiction, history and poetry. Hardcover and paperback editions from every "
         "publisher, signed by the author.",
-        "Our bookshop stocks rare books. Look up a title, an author or an ISBN, and read a chapter of a novel.",
+        "We stock rare books. Look up a title, an author or an ISBN, and read a chapter of a novel.",
         "长篇小说，作者获得文学奖。出版社：人民文学出版社，平装，定价四十五元。本书内容简介与目录，读者好评。",
         "网上书店，畅销图书排行：小说、文学、历史、教材。按书名、作者、出版社选购正版图书，新书上架。",
         "图书简介：本书是作者的散文集，精装出版，定价三十元。目录、书评、读者试读。",
@@ -107,19 +107,18 @@ FORMS = {
         '<input type=submit value="登 录"></form>'
     ),
     "留言": _other(
-        '<form action="/ly" method=post>姓名<input name=xm><textarea name=nr></textarea><button>提交</button></form>'
+        '<form action="/ly" method=post>姓名<input name=xm>'
+        "<textarea name=nr></textarea><button>提交</button></form>"
     ),
     "发布房源": _other(
         '<form action="/fb" method=post>区域<select name=qy><option>朝阳</select>租金<input name=zj>'
         "联系电话<input name=lxdh><button>发布</button></form>"
     ),
     "投票": _other(
-        '<form action="/tp" method=post><input type=radio name=x value=1>满意<input type=radio name=x value=2>'
+        '<form action="/tp"><input type=radio name=x value=1>满意<input type=radio name=x value=2>'
         "不满意<input type=submit value=投票></form>"
     ),
-    "百度": _other(
-        '<form action="//www.baidu.com/s"><input name=wd><input type=submit value="百度搜索"></form>'
-    ),
+    "百度": _other('<form action="//www.baidu.com/s"><input name=wd><input type=submit value=搜索></form>'),
 }
 
 
@@ -138,7 +137,11 @@ class SampleSite(NamedTuple):
         routes = {}
         for number, (path, text) in enumerate(zip(paths, self.texts, strict=True)):
             forms = "".join(FORMS[name].html for name in self.forms_on(number))
-            link = f'<a href="/page/{number + 1}">»</a>' if number + 1 < len(paths) else '<a href="/">«</a>'
+            link = (
+                f'<a href="/page/{number + 1}">&gt;</a>'
+                if number + 1 < len(paths)
+                else '<a href="/">&lt;</a>'
+            )
             routes[path] = Reply(f"<body><p>{text}</p>{forms}{link}".encode(self.charset), headers=headers)
         return routes
 

@@ -29,10 +29,10 @@ def test_gain_ratio_beats_plain_gain():
 
 
 def test_a_split_that_fits_only_noise_is_pruned():
-    data = cases((20, {"x": 0}, True), (4, {"x": 0}, False), (1, {"x": 1}, True), (2, {"x": 1}, False))
+    data = cases((14, {"x": 0}, True), (6, {"x": 0}, False), (3, {"x": 1}, True), (4, {"x": 1}, False))
     grown = c45.grow(data, 2)
     assert isinstance(grown, c45.Split)
-    assert c45.prune(grown, data) == Leaf(True, 27, 6)
+    assert c45.prune(grown, data) == Leaf(True, 27, 10)
 
 
 def test_a_useless_root_is_replaced_by_its_larger_branch():

@@ -28,9 +28,7 @@ def test_a_site_is_read_breadth_first_and_each_page_once(crawl, serve):
     assert site.paths == ["/", "/a", "/b", "/c", "/d"]
     assert (events[1]["url"], events[1]["anchor_text"]) == (f"{site.url}/a", "to /a")
     assert events[0]["html"] == home
-    (agent,) = {request.headers["User-Agent"] for request in site.requests}
-    assert agent.startswith("pagefold/")
-    assert agent.endswith("(+https://me.example)")
+    assert {request.headers["User-Agent"] for request in site.requests} == {"pagefold (+https://me.example)"}
 
 
 @pytest.mark.parametrize(("limit", "pages"), [("--max-pages", 3), ("--max-depth", 4), ("--max-forms", 2)])
@@ -148,9 +146,9 @@ def test_endless_swollen_and_slow_bodies_are_given_up_and_the_crawl_goes_on(craw
     assert result.stderr.count("no full answer") == 1
 
 
-@pytest.mark.parametrize("seed", ["shop.example", "file:///pages", "http://user:secret@127.0.0.1:1/"])
-def test_a_seed_that_is_no_plain_web_address_ends_the_command(crawl, seed):
-    message = crawl(seed, exit_code=1).stderr
+@pytest.mark.parametrize("seed", ["shop.example", "file:///pages", "http://user:secret@{host}/"])
+def test_a_seed_that_is_no_plain_web_address_ends_the_command(crawl, serve, seed):
+    message = crawl(seed.format(host=serve({}).url.removeprefix("http://")), exit_code=1).stderr
     assert "seed" in message
     assert "secret" not in message
 

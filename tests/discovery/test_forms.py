@@ -126,4 +126,4 @@ def test_tag_soup_gives_each_control_to_one_form_at_most(pages):
         assert len(forms) <= html.count("<form")
         controls = sum(map(html.count, ("<input", "<select", "<button")))
         assert sum(len(controls_of(form)) for form in forms) <= controls
-        assert all(Evidence(form).features("signs")["signs_for"] >= 0 for form in forms)
+        assert all(Evidence(form).features("signs")["points_for"] >= 0 for form in forms)

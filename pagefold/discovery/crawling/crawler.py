@@ -25,6 +25,7 @@ from pagefold.web.document import parse_page
 from pagefold.web.urls import canonical_url, site_of
 
 PageEvent = dict[str, Any]
+Emit = Callable[[PageEvent], Awaitable[None]]
 
 _GONE = (HTTPStatus.NOT_FOUND, HTTPStatus.GONE)
 _LINKS_PER_PAGE = 10  # queued for each page that a site may give, as robots.txt will rule some out
@@ -68,7 +69,7 @@ class Crawler:
         settings: CrawlSettings,
         limits: Limits,
         guard: AddressGuard,
-        emit: Callable[[PageEvent], Awaitable[None]],
+        emit: Emit,
         report: Callable[[str, str], None],
     ) -> None:
         self.counts: Counter[str] = Counter(pages=0)
@@ -130,12 +131,10 @@ class Crawler:
         while site.queue and site.pages < settings.max_pages and len(site.forms) < settings.max_forms:
             visit = site.queue.popleft()
             try:
-                event = await self._visit(visit, site)
+                if event := await self._visit(visit, site):
+                    await self._emit(event)
             except RefusedError as error:
                 self._report(visit.url, str(error))
-                event = None
-            if event is not None:
-                await self._emit(event)
         site.being_crawled = False
 
     async def _visit(self, visit: _Visit, site: _Site) -> PageEvent | None:

@@ -1,7 +1,6 @@
 """How far and how fast a crawl goes."""
 
 from dataclasses import dataclass
-from importlib.metadata import version
 
 ROBOT_NAME = "pagefold"  # what robots.txt calls us
 
@@ -23,4 +22,4 @@ class CrawlSettings:
 
     @property
     def user_agent(self) -> str:
-        return f"{ROBOT_NAME}/{version('pagefold')}" + (f" (+{self.contact})" if self.contact else "")
+        return f"{ROBOT_NAME} (+{self.contact})" if self.contact else ROBOT_NAME

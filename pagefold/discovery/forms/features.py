@@ -17,6 +17,18 @@ _ORIGIN = re.compile(r"^(https?:)?//[^/]*", re.IGNORECASE)
 _MOST_CHARACTERS = 1000  # of one place: a form around a whole page says what it is early, or never
 _BUTTON_LINKS = 3  # later links of a form are navigation
 
+# Points for a sign.
+_HINT = 1  # a word that may be a neighbour's
+_PLAIN = 2  # what the form says of itself
+_SUBMITTED = 3  # an input that is asked for to be kept, not to be looked up
+_PLAIN_SIGNS = {
+    "search_in_action",
+    "search_in_form_name",
+    "search_in_buttons",
+    "query_box",
+    "mostly_criteria",
+}
+
 
 class Evidence:
     """A form's structure, and the signs for and against its being a query interface."""
@@ -36,30 +48,15 @@ class Evidence:
             "search_in_inputs": any(cues.SEARCH.within(wording) for _, wording in self._entries),
             "search_in_text": cues.SEARCH.within(_wording(form.texts)),
         }
-        self.signs_for = self._signs_for() if form.inputs else []
-        self._other_purposes = [
-            f"other_purpose_in_{place}"
-            for place, wording in self._purpose.items()
-            if cues.OTHER_PURPOSE.within(wording)
-        ]
-        self._submitted = self._submitted_inputs()
-
-    @property
-    def signs_against(self) -> list[str]:
-        return self._other_purposes + self._submitted
+        self.signs_for = self._signs_for() if form.inputs else Counter()
+        self.signs_against = self._signs_against()
 
     def features(self, feature_set: FeatureSet) -> dict[str, int]:
         if feature_set == "structural":
             return self._structure()
-        # What a form asks for is surer than how it is worded, so it counts twice.
-        against = len(self._other_purposes) + 2 * len(self._submitted)
         # No one sign is on every query interface, and a tree can't add signs up by itself.
-        net = len(self.signs_for) - against
-        return self._structure() | {
-            "signs_for": len(self.signs_for),
-            "signs_against": against,
-            "net_signs": net,
-        }
+        pro, con = self.signs_for.total(), self.signs_against.total()
+        return self._structure() | {"points_for": pro, "points_against": con, "net_points": pro - con}
 
     def _structure(self) -> dict[str, int]:
         """The published method's 17: counts of controls, the method, and where "search" is said."""
@@ -80,7 +77,7 @@ class Evidence:
             **{name: int(found) for name, found in self._search.items()},
         }
 
-    def _signs_for(self) -> list[str]:
+    def _signs_for(self) -> Counter[str]:
         form = self._form
         criteria = sum(cues.CRITERIA.within(wording) for _, wording in self._entries)
         signs = self._search | {
@@ -92,17 +89,27 @@ class Evidence:
             signs["search_in_hidden_inputs"] = cues.SEARCH.within(hidden)
             signs["search_in_links"] = cues.SEARCH.within(_wording_of(form.links[:_BUTTON_LINKS]))
             signs["search_in_wrappers"] = cues.SEARCH.within(Wording(form.wrappers))
-        return [name for name, found in signs.items() if found]
+        return Counter(
+            {name: _PLAIN if name in _PLAIN_SIGNS else _HINT for name, found in signs.items() if found}
+        )
 
-    def _submitted_inputs(self) -> list[str]:
-        """What is asked for in order to be kept, and not to be looked up."""
-        asked = [f"{each.type}_input" for each, _ in self._entries if each.type in _SUBMISSION_TYPES]
+    def _signs_against(self) -> Counter[str]:
+        signs = Counter(
+            {
+                f"other_purpose_in_{place}": _PLAIN
+                for place, wording in self._purpose.items()
+                if cues.OTHER_PURPOSE.within(wording)
+            }
+        )
+        for widget, _ in self._entries:
+            if widget.type in _SUBMISSION_TYPES:
+                signs[f"{widget.type}_input"] += _SUBMITTED
         for box, _ in self._boxes:
             if cues.PERSONAL.within(_wording(map(box.attributes.get, _OWN_NAMES))):
-                asked.append("personal_input")
+                signs["personal_input"] += _SUBMITTED
         if any(cues.QUANTITY.within(wording) for _, wording in self._entries):
-            asked.append("quantity_input")
-        return asked
+            signs["quantity_input"] = _SUBMITTED
+        return signs
 
 
 def _takes_query(box: Widget, wording: Wording) -> bool:
