@@ -1,0 +1,191 @@
+"""Finds the plainest locator that reads from the sample what EXALG+ aligned in a slot."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from pagefold.extraction.templates.locators import TEXT, Locator, Lookup, Step, is_blank, trimmed
+from pagefold.extraction.templates.tokens import LONGEST_LABEL, Sample, Token, is_selectable
+from pagefold.web.document import text_of
+
+PageTexts = list[list[str]]  # for each page of the sample
+_EXEMPLARS = 3
+_MOST_LOOK_BACK = 8  # texts between a landmark and a value
+_MOST_HOPS = 12
+_MOST_LEVELS = 6
+_MOST_ORDINALS = 5
+
+
+class _Trial(NamedTuple):
+    score: float
+    is_exact: bool
+    locator: Locator
+    texts: PageTexts
+
+
+class Compiler:
+    def __init__(self, sample: Sample) -> None:
+        self._sample = sample
+        self._lookups = [Lookup(page.document.tree) for page in sample.pages]
+
+    def compile(self, tokens: Sequence[Token], wanted: PageTexts) -> tuple[Locator, PageTexts] | None:
+        """The locator, and what it reads. None if no locator is right in most of the slot's pages."""
+        index = None if any(len(texts) > 1 for texts in wanted) else 0
+        by_page = {token.page: token for token in reversed(tokens) if token.first}
+        exemplars = sorted(by_page.values(), key=lambda token: (-token.quoted, -len(wanted[token.page])))
+        best: _Trial | None = None
+        tried = set()
+        for token in exemplars[:_EXEMPLARS]:
+            for tier in self._candidates(token, is_set=index is None):
+                for locator in dict.fromkeys(replace(locator, index=index) for locator in tier):
+                    if locator not in tried:
+                        tried.add(locator)
+                        trial = self._try(locator, wanted)
+                        best = trial if best is None or trial.score > best.score else best
+                if best and best.is_exact:
+                    return best.locator, best.texts
+        return (best.locator, best.texts) if best and 3 * best.score >= len(by_page) else None
+
+    def _try(self, locator: Locator, wanted: PageTexts) -> _Trial:
+        found = [lookup.read(locator) for lookup in self._lookups]
+        right = sum(bool(texts) and texts == want for texts, want in zip(found, wanted, strict=True))
+        wrong = sum(bool(texts and want) and texts != want for texts, want in zip(found, wanted, strict=True))
+        extra = sum(bool(texts) and not want for texts, want in zip(found, wanted, strict=True))
+        is_sure = bool(locator.label) or (
+            not locator.is_positional and all(len(lookup.read_all(locator)) < 2 for lookup in self._lookups)
+        )
+        # A label or a unique path may well find the value where alignment missed it. A position only guesses.
+        score = right - wrong / 2 + (extra / 2 if is_sure else -extra / 2 - 0.1)
+        is_exact = right == sum(map(bool, wanted)) and (is_sure or not extra)
+        return _Trial(score, is_exact, locator, found)
+
+    def _candidates(self, token: Token, is_set: bool) -> Iterator[list[Locator]]:
+        """Tiers of locators, from those that survive most changes to a page to those that survive fewest."""
+        if (label := leading_label(token)) is not None:
+            up = next(level for level, above in enumerate(label.lineage()) if above is token)
+            yield [Locator(anchor, label.prefix or label.text, up) for anchor in self._label_anchors(label)]
+            return
+        landmarks = list(self._landmarks(token))
+        is_labelled = bool(landmarks) and landmarks[0] is text_before(self._sample, token)
+        if is_labelled and landmarks[0].is_label:
+            yield self._from_landmark(landmarks[0], token, is_set)
+        anchors, chain = self._path(token)
+        plain = tuple(link.step for link in chain)
+        if not is_set and not all(self._is_only_one(link) for link in chain):
+            for landmark in landmarks[:1] if is_labelled else []:
+                yield self._from_landmark(landmark, token, is_set)
+            yield [Locator(anchors[0], steps=_numbered(chain, guarded=True))]
+        yield [Locator(anchor, steps=plain) for anchor in anchors]
+        for landmark in landmarks[:2]:
+            yield self._from_landmark(landmark, token, is_set)
+        yield [Locator(anchors[-1], steps=steps) for steps in _numberings(chain)]
+
+    @staticmethod
+    def _is_only_one(token: Token) -> bool:
+        return _position(token)[1] == 1
+
+    def _path(self, token: Token) -> tuple[list[tuple[Step, ...]], list[Token]]:
+        """Ways to find the token's nearest anchor, and the tokens from there down to it."""
+        lineage = list(_holder(token).lineage())[:-1]
+        places = [at for at, above in enumerate(lineage) if self._sample.is_anchor(above.step)]
+        places = places or [len(lineage) - 1]
+        nearest = lineage[places[0]].step
+        anchors: list[tuple[Step, ...]] = [(nearest,)]
+        if nearest.attribute == "class" and len(places) > 2:
+            anchors.insert(0, (lineage[places[1]].step, nearest))
+        return anchors, lineage[: places[0]][::-1]
+
+    def _landmarks(self, token: Token) -> Iterator[Token]:
+        """Template texts shortly before the token, nearest first."""
+        texts = self._sample.pages[token.page].texts
+        for text in reversed(texts[max(token.order - _MOST_LOOK_BACK, 0) : token.order]):
+            is_template = text.support >= self._sample.least_support and (text.is_label or not text.linked)
+            if is_template and text.first and not text.prefix and len(text.text) <= LONGEST_LABEL:
+                yield text
+
+    def _label_anchors(self, label: Token) -> list[tuple[Step, ...]]:
+        assert label.parent is not None
+        if not is_selectable(label.parent.step):
+            return []
+        scopes = [above.step for above in islice(label.lineage(), 2, None) if self._sample.is_anchor(above.step)]
+        anchors = [*[(scope, label.parent.step) for scope in scopes[:1]], (label.parent.step,)]
+        return anchors[::-1] if label.support == len(self._sample.pages) and label.mark else anchors
+
+    def _from_landmark(self, label: Token, token: Token, is_set: bool) -> list[Locator]:
+        above_value = list(_holder(token).lineage())
+        if label.parent in above_value[:1]:
+            above_value.insert(0, token)
+        for up, start in enumerate(islice(label.lineage(), _MOST_LEVELS)):
+            if start.parent in above_value[1:]:
+                chain = above_value[: above_value.index(start.parent)][::-1]
+                hop = _hops(start, chain[0])
+                if not hop or len(chain) > _MOST_LEVELS:
+                    break
+                tails = [tuple(link.step for link in chain[1:]), _numbered(chain[1:])]
+                return [
+                    Locator(anchor, label.text, up, hop, run, (Step(chain[0].tag), *tail))
+                    for anchor in self._label_anchors(label)
+                    for run in ((False, True) if is_set else (False,))
+                    for tail in tails
+                ]
+        return []
+
+
+def leading_label(token: Token) -> Token | None:
+    """The label that the token's own text begins with."""
+    first = token.first
+    return first if first and (first.prefix or (first.is_label and first is not token)) else None
+
+
+def value_of(token: Token) -> str:
+    text = token.text or text_of(token.node)
+    label = leading_label(token)
+    return trimmed(text.removeprefix(label.prefix or label.text) if label else text)
+
+
+def text_before(sample: Sample, token: Token) -> Token | None:
+    """The nearest earlier text that is more than punctuation."""
+    earlier = sample.pages[token.page].texts[max(token.order - _MOST_LOOK_BACK, 0) : token.order]
+    return next((text for text in reversed(earlier) if text.first), None)
+
+
+def _holder(token: Token) -> Token:
+    """A text that fills its element is read as that element, so that markup inside it later cuts nothing."""
+    return token.parent if token.tag == TEXT and token.parent and len(token.parent.children) == 1 else token
+
+
+def _hops(start: Token, goal: Token) -> int:
+    node, hops = start.node.next, 0
+    while node is not None and hops < _MOST_HOPS:
+        hops += not is_blank(node)
+        if node.mem_id == goal.node.mem_id:
+            return hops
+        node = node.next
+    return 0
+
+
+def _position(token: Token) -> tuple[int, int]:
+    """Its place, from 1, among the siblings that its step matches, and their number."""
+    assert token.parent is not None
+    step = token.step
+    alike = [t for t in token.parent.children if t.tag == step.tag and (not step.value or step in t.names)]
+    return alike.index(token) + 1, len(alike)
+
+
+def _numbered(chain: Sequence[Token], guarded: bool = False) -> tuple[Step, ...]:
+    steps = []
+    for token in chain:
+        nth, count = _position(token)
+        steps.append(token.step._replace(nth=nth, of=count * guarded) if count > 1 else token.step)
+    return tuple(steps)
+
+
+def _numberings(chain: Sequence[Token]) -> Iterator[tuple[Step, ...]]:
+    """With every step numbered, and with one of them unnumbered, or numbered from the end."""
+    steps = _numbered(chain)
+    yield steps
+    for at in [at for at, step in enumerate(steps) if step.nth][-_MOST_ORDINALS:]:
+        for nth in (0, steps[at].nth - _position(chain[at])[1] - 1):
+            yield (*steps[:at], steps[at]._replace(nth=nth), *steps[at + 1 :])

@@ -1,0 +1,186 @@
+"""Pages that wait in the store for a template, so that they outlive a crash and any worker can finish them."""
+
+import time
+import zlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+import msgspec
+from msgspec import Struct
+
+from pagefold.schemas.events import Page, Stamp
+from pagefold.store.base import ConflictError, Expect, Store
+
+MOST_PAGES = 60  # a site
+MOST_BYTES = 8 * 2**20  # a site, compressed
+MOST_SITES = 2000
+_ABANDONED_SECONDS = 24 * 3600  # then a site may lose its place to another
+_SWEEP_SECONDS = 600
+_KEPT_HEADERS = ("content-type", "content-language")  # never cookies
+
+
+class Held(Struct, array_like=True, frozen=True):
+    stamp: Stamp
+    size: int
+    since: int  # seconds since 1970
+    version: int  # of the site, when the page was last extracted
+    was_tried: bool  # in a round of learning
+
+
+class _Stored(Struct, array_like=True):
+    url: str
+    stamp: Stamp
+    headers: dict[str, str]
+    place: str
+    body: bytes
+    is_text: bool
+
+
+Index = dict[str, Held]  # by URL, oldest first
+
+
+class Holding:
+    """A page is stored at once. It is released, or marked as done again, only by `confirm`."""
+
+    def __init__(self, store: Store, name: str) -> None:
+        self._store = store
+        self._pages = f"extract.{name}.pages"
+        self._indexes = f"extract.{name}.index"
+        self._unconfirmed: dict[str, dict[str, tuple[Stamp, Held | None]]] = {}
+        self._swept_at: float | None = None
+
+    def indexes(self, sites: Sequence[str]) -> list[Index]:
+        rows = self._store.read(self._indexes, [site.encode() for site in sites])
+        return [self._with_unconfirmed(site, _decode(row)) for site, row in zip(sites, rows, strict=True)]
+
+    def sites(self) -> list[str]:
+        return [key.decode() for key, _ in self._store.scan(self._indexes)]
+
+    def load(self, site: str, urls: Sequence[str]) -> list[Page]:
+        """Those that no other worker has released meanwhile."""
+        pages = []
+        for row in filter(None, self._store.read(self._pages, [_key(site, url) for url in urls])):
+            stored = msgspec.msgpack.decode(row, type=_Stored)
+            body = zlib.decompress(stored.body)
+            content = body.decode() if stored.is_text else body
+            pages.append(Page(stored.url, content, stored.stamp, headers=stored.headers, place=stored.place))
+        return pages
+
+    def hold(self, site: str, pages: Iterable[Page], version: int, was_tried: bool) -> set[Stamp]:
+        """The stamps of the pages that were taken: there may be no room, or a newer copy."""
+        rows = {page.url: (page.stamp, _encode(page)) for page in sorted(pages, key=lambda page: page.stamp)}
+        taken: set[Stamp] = set()
+
+        def add(index: Index) -> dict[str, bytes | None]:
+            taken.clear()
+            written: dict[str, bytes | None] = {}
+            if not index and not self._has_room():
+                return written
+            for url, (stamp, row) in rows.items():
+                staying = [held.size for other, held in self._with_unconfirmed(site, index).items() if other != url]
+                is_newest = url not in index or index[url].stamp <= stamp
+                if is_newest and len(staying) < MOST_PAGES and sum(staying) + len(row) <= MOST_BYTES:
+                    index.pop(url, None)
+                    index[url] = Held(stamp, len(row), int(time.time()), version, was_tried)
+                    self._unconfirmed.get(site, {}).pop(url, None)
+                    written[url] = row
+                    taken.add(stamp)
+            return written
+
+        if rows:
+            self._edit(site, add)
+        return taken
+
+    def update(self, site: str, url: str, stamp: Stamp, held: Held | None) -> None:
+        """None releases this copy of the page."""
+        self._unconfirmed.setdefault(site, {})[url] = stamp, held
+
+    def forget_unconfirmed(self) -> None:
+        """What was extracted since the last `confirm` may never have been sent."""
+        self._unconfirmed.clear()
+
+    def confirm(self) -> None:
+        for site in list(self._unconfirmed):
+
+            def apply(index: Index, site: str = site) -> dict[str, bytes | None]:
+                before, after = list(index), self._with_unconfirmed(site, index)
+                index.clear()
+                index.update(after)
+                return dict.fromkeys(url for url in before if url not in after)
+
+            self._edit(site, apply)
+            del self._unconfirmed[site]
+
+    def _with_unconfirmed(self, site: str, index: Index) -> Index:
+        index = dict(index)
+        for url, (stamp, held) in self._unconfirmed.get(site, {}).items():
+            if url in index and index[url].stamp == stamp:
+                if held:
+                    index[url] = held
+                else:
+                    del index[url]
+        return index
+
+    def _edit(self, site: str, edit: Callable[[Index], Mapping[str, bytes | None]]) -> None:
+        """`edit` changes the index in place, and returns the pages to write or delete with it."""
+        key = site.encode()
+        while True:
+            before = self._store.get(self._indexes, key)
+            index = _decode(before)
+            pages = {_key(site, url): row for url, row in edit(index).items()}
+            after = msgspec.msgpack.encode(index) if index else None
+            try:
+                if pages or after != before:
+                    writes = {self._indexes: {key: after}, self._pages: pages}
+                    self._store.write(writes, expect=[Expect(self._indexes, key, before)])
+            except ConflictError:
+                continue
+            return
+
+    def _has_room(self) -> bool:
+        if self._store.count(self._indexes) < MOST_SITES:
+            return True
+        if self._swept_at is not None and time.monotonic() - self._swept_at < _SWEEP_SECONDS:
+            return False
+        self._swept_at = time.monotonic()
+        for site in self.sites():
+            self._edit(site, _drop_if_abandoned)
+        return self._store.count(self._indexes) < MOST_SITES
+
+
+def overflow(index: Index, kept: Callable[[str], bool]) -> list[str]:
+    """The oldest pages, which must go to leave room for a new sample."""
+    leaving = []
+    count, size = len(index), sum(held.size for held in index.values())
+    for url, held in index.items():
+        if (3 * count > 2 * MOST_PAGES or 3 * size > 2 * MOST_BYTES) and not kept(url):
+            leaving.append(url)
+            count, size = count - 1, size - held.size
+    return leaving
+
+
+def is_nearly_full(index: Index) -> bool:
+    return 4 * sum(held.size for held in index.values()) > 3 * MOST_BYTES
+
+
+def _drop_if_abandoned(index: Index) -> dict[str, bytes | None]:
+    """Nothing is lost: what could be found in these pages has been published."""
+    if any(time.time() - held.since < _ABANDONED_SECONDS for held in index.values()):
+        return {}
+    dropped: dict[str, bytes | None] = dict.fromkeys(index)
+    index.clear()
+    return dropped
+
+
+def _key(site: str, url: str) -> bytes:
+    return f"{site}\0{url}".encode()
+
+
+def _decode(row: bytes | None) -> Index:
+    return msgspec.msgpack.decode(row, type=Index) if row else {}
+
+
+def _encode(page: Page) -> bytes:
+    body = page.body.encode(errors="replace") if isinstance(page.body, str) else page.body
+    headers = {name: page.headers[name] for name in _KEPT_HEADERS if name in page.headers}
+    stored = _Stored(page.url, page.stamp, headers, page.place, zlib.compress(body, 1), isinstance(page.body, str))
+    return msgspec.msgpack.encode(stored)

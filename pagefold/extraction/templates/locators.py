@@ -1,0 +1,161 @@
+"""A slot, compiled: one Lexbor lookup, then a few steps through the tree."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from msgspec import Struct
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from pagefold.web.document import text_of, tidy
+
+TEXT = "-text"
+_LEADING_SEPARATORS = " :：|·•,;›»>"
+_TRAILING_SEPARATORS = " |·•,;/›»>-–—(（"
+_WORD = re.compile(r"\w+")
+
+
+class Step(NamedTuple):
+    """Chooses among siblings. The attribute's value is one word of `class`, or the whole of another."""
+
+    tag: str
+    attribute: str = ""
+    value: str = ""
+    nth: int = 0  # from 1, or from the end if negative; 0 takes every match
+    of: int = 0  # how many must match, where that is known: a changed count would shift the values
+
+    def matches(self, node: LexborNode) -> bool:
+        if node.tag != self.tag:
+            return False
+        if self.tag == TEXT:
+            return not is_blank(node)
+        if not self.attribute:
+            return True
+        found = node.attrs.sget(self.attribute)
+        return found == self.value or (self.attribute == "class" and self.value in found.split())
+
+    def css(self) -> str:
+        if not self.attribute:
+            return self.tag
+        return f'{self.tag}[{self.attribute}{"~=" if self.attribute == "class" else "="}"{self.value}"]'
+
+
+class Locator(Struct, frozen=True, omit_defaults=True):
+    """Starts at an anchor element or at the label inside it, and ends at a slot's texts."""
+
+    anchor: tuple[Step, ...]  # each one inside the one before
+    label: str = ""
+    up: int = 0  # from the label's text to an ancestor
+    hop: int = 0  # then on to a later sibling, which is the first of `steps`; 0: the label leads the value
+    run: bool = False  # and on over its like, to the end of the line
+    steps: tuple[Step, ...] = ()
+    index: int | None = 0  # of the one text to keep; None keeps all
+
+    @property
+    def is_positional(self) -> bool:
+        """Whether a new element in the page could move another value into its place."""
+        return not self.label and (bool(self.index) or any(step.nth for step in self.steps))
+
+
+class Lookup:
+    """Reads one page. Locators that share an anchor share its lookup."""
+
+    def __init__(self, tree: LexborHTMLParser) -> None:
+        self._tree = tree
+        self._found: dict[tuple[str, bool], list[LexborNode]] = {}
+
+    def read(self, locator: Locator) -> list[str]:
+        texts = self.read_all(locator) if locator.index is None else self._read(locator, locator.index == 0)
+        return texts if locator.index is None else texts[locator.index :][:1]
+
+    def read_all(self, locator: Locator) -> list[str]:
+        return self._read(locator, first_anchor=False)
+
+    def _read(self, locator: Locator, first_anchor: bool) -> list[str]:
+        steps = locator.steps
+        if locator.label:
+            nodes = self._beside_label(locator)
+            steps = steps[1:]
+        else:
+            nodes = self._select(_selector(locator.anchor, ""), first_anchor)
+        for step in steps:
+            nodes = [child for node in nodes for child in _children(node, step)]
+        texts = map(text_of, nodes)
+        if locator.label and not locator.hop:
+            texts = (text.removeprefix(locator.label) for text in texts)  # type: ignore[assignment]
+        return [value for text in texts if (value := trimmed(text))]
+
+    def _select(self, selector: str, first: bool) -> list[LexborNode]:
+        found = self._found.get((selector, first))
+        if found is None:
+            if first:
+                node = self._tree.css_first(selector)
+                found = [] if node is None else [node]
+            else:
+                found = self._tree.css(selector)
+            self._found[selector, first] = found
+        return found
+
+    def _beside_label(self, locator: Locator) -> list[LexborNode]:
+        node = self._label(locator)
+        for _ in range(locator.up):
+            node = node and node.parent
+        if node is None or not locator.hop:
+            return [] if node is None else [node]
+        step = locator.steps[0]
+        for _ in range(locator.hop):
+            node = node and _next_shown(node)
+        if node is None or not step.matches(node):
+            return []
+        nodes = [node]
+        while locator.run and (node := _next_shown(node)) is not None:
+            if step.matches(node):
+                nodes.append(node)
+            elif node.tag in ("br", "hr") or _WORD.search(text_of(node)):
+                break
+        return nodes
+
+    def _label(self, locator: Locator) -> LexborNode | None:
+        leads_its_value = not locator.hop
+        selector = _selector(locator.anchor, locator.label)
+        # The first element with the label's longest word is nearly always the one.
+        for first in (True, False):
+            for element in self._select(selector, first):
+                for child in element.iter(include_text=True):
+                    text = tidy(child.text_content or "")
+                    if text == locator.label or (leads_its_value and text.startswith(locator.label)):
+                        return child
+        return None
+
+
+def trimmed(text: str) -> str:
+    """Without the separators that stand between values; "" if nothing else is there."""
+    return text.lstrip(_LEADING_SEPARATORS).rstrip(_TRAILING_SEPARATORS) if _WORD.search(text) else ""
+
+
+def is_blank(node: LexborNode) -> bool:
+    """Whether it is a comment or mere white space, which no position counts."""
+    return not node.is_element_node and not (node.text_content or "").strip()
+
+
+def _next_shown(node: LexborNode) -> LexborNode | None:
+    following = node.next
+    while following is not None and is_blank(following):
+        following = following.next
+    return following
+
+
+def _children(node: LexborNode, step: Step) -> list[LexborNode]:
+    found = [child for child in node.iter(include_text=step.tag == TEXT) if step.matches(child)]
+    if not step.nth:
+        return found
+    if abs(step.nth) > len(found) or step.of not in (0, len(found)):
+        return []
+    return [found[step.nth - (step.nth > 0)]]
+
+
+@lru_cache(maxsize=20_000)
+def _selector(anchor: tuple[Step, ...], label: str) -> str:
+    selector = " ".join(step.css() for step in anchor)
+    word = max(_WORD.findall(label), key=len, default="")
+    return f'{selector}:lexbor-contains("{word}")' if word else selector

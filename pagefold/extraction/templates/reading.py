@@ -1,0 +1,110 @@
+"""EXALG+ step 6: reads a page's values with a template, and says how well the page fits it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pagefold.extraction.naming.columns import Cut
+from pagefold.extraction.rows import one_or_many
+from pagefold.extraction.templates.locators import Locator, Lookup
+from pagefold.extraction.templates.model import Slot, Template
+from pagefold.schemas.records import Texts
+
+LEAST_FIT = 0.6  # below this share of its probes, a page is of another kind
+FULL_FIT = 0.8
+_TAUGHT = ("person", "example", "overlap", "markup", "label", "headline", "earlier layout")
+
+
+class Reading(NamedTuple):
+    fields: dict[str, Texts]
+    fit: float
+    is_complete: bool  # it fits fully, and has every named field that the whole sample had
+
+
+class _Compiled(NamedTuple):
+    locators: Sequence[Locator]
+    cut: Cut
+    has_digits: bool | None
+    is_positional: bool
+
+
+class Reader:
+    """Keeps only what reading needs, so that those of thousands of sites fit in memory."""
+
+    def __init__(self, template: Template) -> None:
+        self.number = template.number
+        self.is_settled = template.is_settled
+        self.other_steps = template.other_steps
+        self.trusted_fields = [choice.field for choice in template.choices if choice.reason in _TAUGHT]
+        self.field_count = len(template.choices) if template.has_declared_fields else 0
+        self._probes = template.probes
+        self._choices = template.choices
+        used = {*template.probes, *(source.column for choice in template.choices for source in choice.sources)}
+        self._slots = {at: _compiled(template.slots[at]) for at in used}
+        self._expected = [
+            choice.field
+            for choice in (template.choices if template.has_declared_fields else [])
+            if all(template.slots[choice.sources[0].column].column.values)
+        ]
+
+    def read(self, lookup: Lookup) -> Reading | None:
+        """None for a page of another kind."""
+        found = {at: _read(self._slots[at], lookup) for at in self._probes}
+        fit = sum(bool(texts) for texts in found.values()) / max(len(found), 1)
+        if fit < LEAST_FIT:
+            return None
+        found |= {at: _read(slot, lookup) for at, slot in self._slots.items() if at not in found}
+        if fit < 1 or None in found.values():
+            # Something has moved, so the values that were found by counting may be their neighbours'.
+            found = {at: self._if_anchored(at, texts, found) for at, texts in found.items()}
+        fields: dict[str, Texts] = {}
+        for choice in self._choices:
+            for source in choice.sources:
+                if texts := source.cut.apply(found[source.column] or []):
+                    fields[choice.field] = one_or_many(texts)
+                    break
+        return Reading(fields, fit, fit >= FULL_FIT and all(name in fields for name in self._expected))
+
+    def _if_anchored(self, at: int, texts: list[str] | None, found: dict[int, list[str] | None]) -> list[str] | None:
+        slot = self._slots[at]
+        has_lost_neighbour = slot.is_positional and any(
+            (others is None or (not others and other in self._probes))
+            and self._slots[other].is_positional
+            and self._slots[other].locators[0].anchor == slot.locators[0].anchor
+            for other, others in found.items()
+        )
+        return None if has_lost_neighbour else texts
+
+
+def read_slot(slot: Slot, lookup: Lookup) -> list[str]:
+    return _read(_compiled(slot)._replace(has_digits=None), lookup) or []
+
+
+def _compiled(slot: Slot) -> _Compiled:
+    return _Compiled(slot.locators, Cut(slot.pattern), slot.has_digits, slot.locators[0].is_positional)
+
+
+def _read(slot: _Compiled, lookup: Lookup) -> list[str] | None:
+    """None if what stands in the slot's place is not of its sort."""
+    for locator in slot.locators:
+        if texts := slot.cut.apply(lookup.read(locator)):
+            return None if not locator.label and _is_out_of_place(texts[0], slot) else texts
+    return []
+
+
+def _is_out_of_place(text: str, slot: _Compiled) -> bool:
+    if slot.has_digits:
+        return not any(map(str.isdigit, text)) and (slot.is_positional or len(slot.locators[0].steps) > 0)
+    return slot.has_digits is False and slot.is_positional and 2 * sum(map(str.isdigit, text)) >= len(text)
+
+
+def best_reading(readers: Sequence[Reader], lookup: Lookup) -> tuple[Reader, Reading] | None:
+    """Of the templates that a page fits, the one that gets most out of it."""
+    most_fields = max((reader.field_count for reader in readers), default=0)
+    fitting = []
+    for reader in readers:
+        if reading := reader.read(lookup):
+            if reader.is_settled and reading.fit == 1 and 0 < most_fields == len(reading.fields):
+                return reader, reading
+            named = min(len(reading.fields), reader.field_count)
+            fitting.append(((reading.is_complete, named, reading.fit, reader.is_settled), reader, reading))
+    return max(fitting, key=lambda entry: entry[0])[1:] if fitting else None

@@ -1,0 +1,122 @@
+"""One round of learning: from a site's waiting pages to its new templates."""
+
+from collections import Counter
+from collections.abc import Sequence
+from statistics import fmean
+
+from pagefold.extraction.steps import Visit
+from pagefold.extraction.templates.kinds import content_digest, page_kinds
+from pagefold.extraction.templates.learning import kept_value, learn_template
+from pagefold.extraction.templates.model import EMBEDDED, SINGLE, Site, Template
+from pagefold.extraction.templates.reading import Reader, best_reading, read_slot
+from pagefold.extraction.templates.slot_names import SlotNamer
+from pagefold.extraction.templates.tokens import TokenPage
+from pagefold.extraction.rows import texts_in
+from pagefold.schemas.config import Config
+from pagefold.web.urls import canonical_url
+
+LEAST_SAMPLE = 3
+FULL_SAMPLE = 20  # a template from fewer pages is learned again as more come
+MOST_SAMPLE = 30
+_PAGES_TO_AWAIT_EXAMPLE = 40
+_MOST_TEMPLATES = 12
+_MOST_LIST_REGIONS = 100
+
+
+class Round:
+    def __init__(self, name: str, visits: Sequence[Visit], config: Config, namer: SlotNamer, full: int) -> None:
+        """`full` is the number of pages that settles a template."""
+        self._name = name
+        self._visits = visits
+        self._config = config
+        self._namer = namer
+        self._full = full
+
+    def apply(self, site: Site) -> bool:
+        """Whether the site has changed."""
+        facts_before = (site.next_number, [*site.list_regions], [*site.examples_seen])
+        settled = [template for template in site.templates if template.is_settled]
+        readers = [Reader(template) for template in settled]
+        waiting = [visit for visit in self._visits if not self._is_placed(visit, site, settled, readers)]
+        pages = {content_digest(page := TokenPage(visit.document)): (visit, page) for visit in self._in_order(waiting)}
+        distinct = list(pages.values())
+        learned: list[Reader] = []
+        for kind in page_kinds([page for _, page in distinct]) if distinct else []:
+            members = sorted((distinct[number] for number in kind), key=lambda pair: not self._quotes(pair[0]))
+            visits = [visit for visit, _ in members]
+            has_example = bool(self._quotes(visits[0]))
+            if (len(kind) < LEAST_SAMPLE and not has_example) or self._note_if_lists(visits, site):
+                continue
+            if has_example or 2 * sum(_fits_fully(visit, learned) for visit in visits) <= len(visits):
+                learned.append(Reader(self._learn(site, members)))
+        is_renamed = bool(site.templates) and self._namer.name_site(self._name, site)
+        site.config_digest = self._namer.digest(self._name)
+        return is_renamed or facts_before != (site.next_number, site.list_regions, site.examples_seen)
+
+    def _in_order(self, visits: list[Visit]) -> list[Visit]:
+        """The same whatever order they came in. An example comes last, and so outlasts its copies."""
+        return sorted(visits, key=lambda visit: (bool(self._quotes(visit)), visit.url_hash))
+
+    def _quotes(self, visit: Visit) -> dict[str, str] | None:
+        return self._namer.quotes_from(self._name, visit.page.url)
+
+    def _is_placed(self, visit: Visit, site: Site, settled: list[Template], readers: list[Reader]) -> bool:
+        """Whether there is nothing to learn from a page, after taking note of it if it is an example."""
+        fitting = best_reading(readers, visit.lookup)
+        is_known = fitting is not None and fitting[1].is_complete
+        if (quotes := self._quotes(visit)) and (url := canonical_url(visit.page.url)) not in site.examples_seen:
+            site.examples_seen.append(url)
+            if fitting and is_known:
+                _add_to_sample(settled[readers.index(fitting[0])], visit)
+        if quotes and not is_known and visit.is_list(site):
+            site.list_names = site.list_names | visit.list_names(quotes)
+            return True
+        return is_known or visit.is_surely_list(site)
+
+    def _note_if_lists(self, visits: list[Visit], site: Site) -> bool:
+        """The pages of a kind are all lists or all not, so they vote."""
+        lists = [visit.found_list for visit in visits[:MOST_SAMPLE]]
+        if fmean([found.confidence if found else 0.0 for found in lists]) < 0.5:
+            return False
+        keys = Counter(found.key for found in lists if found)
+        new = [key for key, count in keys.items() if count > 1 and key not in site.list_regions]
+        site.list_regions = [*site.list_regions, *new][-_MOST_LIST_REGIONS:]
+        return True
+
+    def _learn(self, site: Site, members: list[tuple[Visit, TokenPage]]) -> Template:
+        visits = [visit for visit, _ in members[:MOST_SAMPLE]]
+        quotes = {at: list(quoted.values()) for at, visit in enumerate(visits) if (quoted := self._quotes(visit))}
+        template = learn_template(site.next_number, [page for _, page in members[:MOST_SAMPLE]], quotes)
+        template.fields = list(self._config.fields)
+        for step in (EMBEDDED, SINGLE) if self._config.fields else (EMBEDDED,):
+            rows = [visit.own_fields(step) for visit in visits]
+            template.found_by_step[step] = {
+                field: [kept_value(texts_in(row.get(field, []))) for row in rows]
+                for field in dict.fromkeys(field for row in rows for field in row)
+            }
+        awaits_example = not set(self._namer.examples.get(self._name, ())) <= set(site.examples_seen)
+        template.is_settled = len(members) >= self._full and (
+            not awaits_example or len(members) >= _PAGES_TO_AWAIT_EXAMPLE
+        )
+        urls = {visit.page.url for visit, _ in members}
+        others = [other for other in site.templates if other.is_settled or urls.isdisjoint(other.urls)]
+        # Too many: one that never settled goes first, then the oldest.
+        for other in sorted(others, key=lambda each: (each.is_settled, each.number))[: 1 - _MOST_TEMPLATES]:
+            others.remove(other)
+        site.templates, site.next_number = [template, *others], site.next_number + 1
+        self._namer.name_template(self._name, site, template)
+        return template
+
+
+def _fits_fully(visit: Visit, readers: list[Reader]) -> bool:
+    fitting = best_reading(readers, visit.lookup)
+    return fitting is not None and fitting[1].is_complete
+
+
+def _add_to_sample(template: Template, visit: Visit) -> None:
+    template.urls.append(visit.page.url)
+    for slot in template.slots:
+        slot.column.values.append(kept_value(read_slot(slot, visit.lookup)))
+    for found in template.found_by_step.values():
+        for values in found.values():
+            values.append(None)
