@@ -13,6 +13,8 @@ from pagefold.store.base import Store
 _TABLE = "extract.known"
 _CHUNK_VALUES = 4096
 _MOST_CHUNKS = 128  # then each new chunk takes the place of an old one
+_RECORDS_TAKEN_WHOLE = 5000
+_STRIDE = 4
 _RELOAD_SECONDS = 30.0
 _LONGEST_VALUE = 200
 _NOT_PLAIN = re.compile(r"[\W_]+")
@@ -37,7 +39,7 @@ class KnownValues:
         self._unsaved = False
         self._loaded: set[int] | None = None
         self._loaded_at = 0.0
-        self.added = 0
+        self._offered = 0
 
     def add(self, records: Iterable[Mapping[str, object]]) -> None:
         digests = [
@@ -46,7 +48,6 @@ class KnownValues:
             for field, value in record.items()
             if isinstance(value, str) and len(value) <= _LONGEST_VALUE
         ]
-        self.added += len(digests)
         self._chunk.update(digests)
         self._unsaved |= bool(digests)
         if self._loaded is not None:
@@ -55,6 +56,12 @@ class KnownValues:
             self.save()
             self._chunk, self._chunk_key = set(), None
             self._loaded = None if self._is_stale() else self._loaded
+
+    def add_some(self, records: Sequence[Mapping[str, object]]) -> None:
+        """All of a stream's first records, and then a share, which keeps a fast stream fast."""
+        stride = 1 if self._offered < _RECORDS_TAKEN_WHOLE else _STRIDE
+        self.add(records[-self._offered % stride :: stride])
+        self._offered += len(records)
 
     def save(self) -> None:
         if not self._unsaved:

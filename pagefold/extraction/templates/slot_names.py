@@ -38,6 +38,9 @@ class SlotNamer:
         examples = self.examples.get(name)
         return examples.get(canonical_url(url)) if examples else None
 
+    def awaits_example(self, name: str, site: Site) -> bool:
+        return any(url not in site.examples_seen for url in self.examples.get(name, ()))
+
     def name_site(self, name: str, site: Site) -> bool:
         """Whether anything has changed."""
         before = site.config_digest, [(each.choices, each.other_steps) for each in site.templates]

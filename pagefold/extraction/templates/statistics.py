@@ -23,12 +23,14 @@ class SiteStatistics(Struct, array_like=True):
     pages: int = 0
     empty_pages: int = 0  # on their first extraction
     last_seen: int = 0  # seconds since 1970
+    has_fitted: bool = False  # whether a template has ever read one of its pages
     recent: dict[int, PageOutcome] = {}  # by a hash of the URL, oldest first
 
     def add(self, later: "SiteStatistics") -> None:
         self.pages += later.pages
         self.empty_pages += later.empty_pages
         self.last_seen = max(self.last_seen, later.last_seen)
+        self.has_fitted |= later.has_fitted
         earlier = [(url, outcome) for url, outcome in self.recent.items() if url not in later.recent]
         self.recent = dict([*earlier, *later.recent.items()][-_RECENT_PAGES:])
 
@@ -46,6 +48,7 @@ class Statistics:
         counts.pages += is_new
         counts.empty_pages += is_new and not outcome.records
         counts.last_seen = int(time.time())
+        counts.has_fitted |= bool(outcome.fits)
         counts.recent.pop(url_hash, None)
         counts.recent[url_hash] = outcome
         if len(counts.recent) > _RECENT_PAGES:

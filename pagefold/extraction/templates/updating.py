@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
 
-from pagefold.extraction.steps import Visit
+from pagefold.extraction.steps import Steps
+from pagefold.extraction.visit import Visit, url_hash
 from pagefold.extraction.templates.kinds import content_digest, page_kinds
 from pagefold.extraction.templates.learning import kept_value, learn_template
 from pagefold.extraction.templates.model import EMBEDDED, SINGLE, Site, Template
@@ -24,12 +25,13 @@ _MOST_LIST_REGIONS = 100
 
 
 class Round:
-    def __init__(self, name: str, visits: Sequence[Visit], config: Config, namer: SlotNamer, full: int) -> None:
+    def __init__(self, name: str, visits: Sequence[Visit], config: Config, namer: SlotNamer, steps: Steps, full: int) -> None:
         """`full` is the number of pages that settles a template."""
         self._name = name
         self._visits = visits
         self._config = config
         self._namer = namer
+        self._steps = steps
         self._full = full
 
     def apply(self, site: Site) -> bool:
@@ -55,7 +57,7 @@ class Round:
 
     def _in_order(self, visits: list[Visit]) -> list[Visit]:
         """The same whatever order they came in. An example comes last, and so outlasts its copies."""
-        return sorted(visits, key=lambda visit: (bool(self._quotes(visit)), visit.url_hash))
+        return sorted(visits, key=lambda visit: (bool(self._quotes(visit)), url_hash(visit.page.url)))
 
     def _quotes(self, visit: Visit) -> dict[str, str] | None:
         return self._namer.quotes_from(self._name, visit.page.url)
@@ -69,19 +71,26 @@ class Round:
             if fitting and is_known:
                 _add_to_sample(settled[readers.index(fitting[0])], visit)
         if quotes and not is_known and visit.is_list(site):
-            site.list_names = site.list_names | visit.list_names(quotes)
+            self._note_list_names(visit, site, quotes)
             return True
-        return is_known or visit.is_surely_list(site)
+        return is_known or (visit.is_surely_list(site) and not quotes)
+
+    def _note_list_names(self, visit: Visit, site: Site, quotes: dict[str, str]) -> None:
+        if found := visit.found_list:
+            for choice in self._steps.list_choices(found, site, quotes):
+                if choice.reason == "example":
+                    cuts = {found.columns[source.column].key: source.cut for source in choice.sources}
+                    site.list_names.setdefault(choice.field, {}).update(cuts)
 
     def _note_if_lists(self, visits: list[Visit], site: Site) -> bool:
         """The pages of a kind are all lists or all not, so they vote."""
         lists = [visit.found_list for visit in visits[:MOST_SAMPLE]]
-        if fmean([found.confidence if found else 0.0 for found in lists]) < 0.5:
-            return False
-        keys = Counter(found.key for found in lists if found)
-        new = [key for key, count in keys.items() if count > 1 and key not in site.list_regions]
-        site.list_regions = [*site.list_regions, *new][-_MOST_LIST_REGIONS:]
-        return True
+        are_lists = fmean([found.confidence if found else 0.0 for found in lists]) >= 0.5
+        if are_lists:
+            keys = Counter(found.key for found in lists if found)
+            site.list_regions += [key for key, count in keys.items() if count > 1 and key not in site.list_regions]
+            del site.list_regions[:-_MOST_LIST_REGIONS]
+        return are_lists
 
     def _learn(self, site: Site, members: list[tuple[Visit, TokenPage]]) -> Template:
         visits = [visit for visit, _ in members[:MOST_SAMPLE]]
@@ -89,12 +98,12 @@ class Round:
         template = learn_template(site.next_number, [page for _, page in members[:MOST_SAMPLE]], quotes)
         template.fields = list(self._config.fields)
         for step in (EMBEDDED, SINGLE) if self._config.fields else (EMBEDDED,):
-            rows = [visit.own_fields(step) for visit in visits]
+            rows = [record.fields if (record := visit.own_record(step)) else {} for visit in visits]
             template.found_by_step[step] = {
                 field: [kept_value(texts_in(row.get(field, []))) for row in rows]
                 for field in dict.fromkeys(field for row in rows for field in row)
             }
-        awaits_example = not set(self._namer.examples.get(self._name, ())) <= set(site.examples_seen)
+        awaits_example = self._namer.awaits_example(self._name, site)
         template.is_settled = len(members) >= self._full and (
             not awaits_example or len(members) >= _PAGES_TO_AWAIT_EXAMPLE
         )

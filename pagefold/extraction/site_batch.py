@@ -1,0 +1,212 @@
+"""One site's share of a batch: extracts its pages, holds those it can't finish, and learns when it is time."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from pagefold.extraction.results import Extraction
+from pagefold.extraction.naming.known import KnownValues
+from pagefold.extraction.steps import Result, Steps
+from pagefold.extraction.templates.holding import Holding, Index, is_nearly_full, overflow
+from pagefold.extraction.templates.library import CompiledSite, Library
+from pagefold.extraction.templates.slot_names import SlotNamer
+from pagefold.extraction.templates.statistics import PageOutcome, Statistics
+from pagefold.extraction.templates.updating import FULL_SAMPLE, LEAST_SAMPLE, MOST_SAMPLE, Round
+from pagefold.extraction.visit import Visit, url_hash
+from pagefold.schemas.config import Config
+from pagefold.schemas.errors import RefusedError
+from pagefold.schemas.events import Page
+from pagefold.schemas.records import ExtractedPage
+from pagefold.store.base import StoreError
+from pagefold.web.urls import canonical_url
+
+_GONE = (404, 410)
+_PAGES_A_ROUND = 10  # new pages that start a round of learning while input still flows
+_FEW_PAGES = 12  # up to this many held, one more is worth a round when input pauses
+_BYTES_A_ROUND = 16 * 2**20  # of new pages kept parsed at once
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass
+class Tools:
+    """What lasts from batch to batch."""
+
+    config: Config
+    steps: Steps
+    namer: SlotNamer
+    known: KnownValues
+    library: Library
+    holding: Holding
+    statistics: Statistics
+
+
+class SiteBatch:
+    def __init__(self, tools: Tools, name: str, version: int, held: Index, output: Extraction) -> None:
+        self._tools = tools
+        self._name = name
+        self._held = held
+        self._output = output
+        self._site: CompiledSite = tools.library.compiled(name, version)
+        if self._site.readers and self._site.facts.config_digest != tools.namer.digest(name):
+            self.rename()
+
+    @property
+    def holds_pages(self) -> bool:
+        return bool(self._held)
+
+    def rename(self) -> None:
+        self._site = self._tools.library.install(self._name, lambda site: self._tools.namer.name_site(self._name, site))
+
+    def extract(self, pages: Sequence[Page]) -> None:
+        waiting: list[Visit] = []
+        # Shuffled, as a crawler's first pages are too much alike to be a good sample.
+        for page in sorted(pages, key=lambda page: (not self._is_new_example(page.url), url_hash(page.url))):
+            with self._guarded(page):
+                waiting += self._finish_or_wait(page)
+            is_bulky = sum(len(visit.page.body) for visit in waiting) > _BYTES_A_ROUND
+            if len(waiting) >= MOST_SAMPLE or is_bulky:
+                self._advance(waiting, is_due=True)
+                waiting = []
+        is_due = self._untried() + len(waiting) >= _PAGES_A_ROUND or is_nearly_full(self._held)
+        self._advance(waiting, is_due or any(self._is_new_example(visit.page.url) for visit in waiting))
+
+    def settle(self) -> None:
+        untried, held = self._untried(), len(self._held)
+        is_worthwhile = untried >= LEAST_SAMPLE or (untried > 0 and LEAST_SAMPLE <= held <= _FEW_PAGES)
+        self._advance([], is_due=is_worthwhile)
+
+    def _finish_or_wait(self, page: Page) -> list[Visit]:
+        if page.status in _GONE:
+            self._output.pages.append(ExtractedPage(page.url, self._name, page.stamp, []))
+            self._release_older_copy(page)
+        elif not 200 <= page.status < 300:
+            self._output.empty.append(page)
+        else:
+            visit = Visit(page, self._tools.config)
+            result = self._tools.steps.by_rules(visit)
+            if result is None and not self._is_new_example(page.url):
+                result = self._if_final(visit)
+            if result is None:
+                return [visit]
+            self._emit(visit, result, is_new=True)
+        return []
+
+    def _advance(self, new: list[Visit], is_due: bool) -> None:
+        """Learns if that is due, then extracts the new pages, and the held ones that the site has outgrown."""
+        stale = [url for url, held in self._held.items() if is_due or held.version < self._site.version]
+        if not new and not stale:
+            return
+        old = self._revisit(stale)
+        if is_due:
+            self._learn([*old, *new])
+        leaving = set(overflow(self._held, self._is_example)) if is_due else set()
+        for visit in old:
+            self._finish_held(visit, is_due, must_leave=visit.page.url in leaving)
+        results = []
+        for visit in new:
+            with self._guarded(visit.page):
+                results.append((visit, self._best(visit)))
+        unfinished = [visit.page for visit, result in results if not result.is_final]
+        taken = self._tools.holding.hold(self._name, unfinished, self._site.version, was_tried=is_due)
+        for visit, result in results:
+            result.is_final |= visit.page.stamp not in taken
+            self._emit(visit, result, is_new=True)
+        self._held = self._tools.holding.indexes([self._name])[0]
+
+    def _revisit(self, urls: list[str]) -> list[Visit]:
+        visits = []
+        for page in self._tools.holding.load(self._name, urls):
+            if page.stamp == self._held[page.url].stamp:  # else another worker has just held a newer copy
+                with self._guarded(page):
+                    visit = Visit(page, self._tools.config)
+                    if result := self._tools.steps.by_rules(visit):
+                        self._emit(visit, result, is_new=False)
+                    else:
+                        visits.append(visit)
+        return visits
+
+    def _learn(self, visits: list[Visit]) -> None:
+        newest = {visit.page.url: visit for visit in sorted(visits, key=lambda visit: visit.page.stamp)}
+        is_bulky = is_nearly_full(self._held) or sum(len(visit.page.body) for visit in visits) > _BYTES_A_ROUND
+        tools = self._tools
+        full = LEAST_SAMPLE if is_bulky else FULL_SAMPLE
+        learning = Round(self._name, list(newest.values()), tools.config, tools.namer, tools.steps, full)
+        try:
+            self._site = tools.library.install(self._name, learning.apply)
+        except StoreError:
+            raise
+        except Exception:
+            _log.exception("could not learn a template for %s; its pages are read one by one", self._name)
+
+    def _finish_held(self, visit: Visit, was_tried: bool, must_leave: bool) -> None:
+        page, version = visit.page, self._site.version
+        held = self._held[page.url]
+        updated = replace(held, version=version, was_tried=held.was_tried or was_tried)
+        self._tools.holding.update(self._name, page.url, page.stamp, updated)
+        if held.version < version or must_leave:
+            with self._guarded(page):
+                result = self._best(visit)
+                result.is_final |= must_leave
+                self._emit(visit, result, is_new=False)
+
+    def _best(self, visit: Visit) -> Result:
+        return self._if_final(visit) or self._tools.steps.for_now(visit, self._site)
+
+    def _if_final(self, visit: Visit) -> Result | None:
+        return self._tools.steps.if_final(visit, self._site, self._tools.namer.awaits_example(self._name, self._site.facts))
+
+    def _emit(self, visit: Visit, result: Result, is_new: bool) -> None:
+        page, records = visit.page, result.records
+        if len(records) > (most := self._tools.config.limits.records_per_page):
+            self._refuse(page, f"the page has {len(records):,} records, over {most:,} (limits.records_per_page)")
+            return
+        if records:
+            version, language = self._site.version, visit.document.language
+            self._output.pages.append(
+                ExtractedPage(page.url, self._name, page.stamp, records, version, result.is_final, language)
+            )
+        elif is_new:
+            self._output.empty.append(page)
+        if result.is_final:
+            self._release_older_copy(page)
+        self._tools.known.add(result.trusted)
+        filled = Counter(name for record in records for name in record.fields)
+        self._tools.statistics.count(self._name, url_hash(page.url), PageOutcome(len(records), filled, result.fits), is_new)
+
+    def _release_older_copy(self, page: Page) -> None:
+        """Or this very one."""
+        if (held := self._held.get(page.url)) and held.stamp <= page.stamp:
+            self._tools.holding.update(self._name, page.url, held.stamp, None)
+            del self._held[page.url]
+
+    def _untried(self) -> int:
+        return sum(not held.was_tried for held in self._held.values())
+
+    def _is_example(self, url: str) -> bool:
+        return self._tools.namer.quotes_from(self._name, url) is not None
+
+    def _is_new_example(self, url: str) -> bool:
+        return self._is_example(url) and canonical_url(url) not in self._site.facts.examples_seen
+
+    @contextmanager
+    def _guarded(self, page: Page) -> Iterator[None]:
+        """Whatever goes wrong with one page, the others go on. Only a failing store ends the batch."""
+        try:
+            yield
+        except StoreError:
+            raise
+        except RefusedError as error:
+            self._refuse(page, str(error))
+        except Exception as error:
+            _log.debug("extraction failed on %s", page.url, exc_info=True)
+            self._refuse(page, f"extraction failed on this page ({type(error).__name__}: {error})")
+
+    def _refuse(self, page: Page, reason: str) -> None:
+        self._output.refused.append((page, reason))
+        if (held := self._held.get(page.url)) and held.stamp == page.stamp:
+            self._release_older_copy(page)

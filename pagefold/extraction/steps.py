@@ -1,0 +1,123 @@
+"""The steps of extraction for one page, cheapest reliable evidence first. Later ones fill what is empty."""
+
+from dataclasses import dataclass, field
+
+from pagefold.extraction.lists import FoundList, list_records
+from pagefold.extraction.naming.choosing import name_columns
+from pagefold.extraction.naming.columns import Choice, named_rows
+from pagefold.extraction.naming.evidence import Guide, Quote
+from pagefold.extraction.naming.known import KnownValues
+from pagefold.extraction.rows import own_record
+from pagefold.extraction.rules import SiteRuleSet
+from pagefold.extraction.templates.library import CompiledSite
+from pagefold.extraction.templates.model import EMBEDDED, SINGLE, Site
+from pagefold.extraction.templates.reading import Reader, Reading, best_reading
+from pagefold.extraction.visit import Visit
+from pagefold.schemas.config import Config
+from pagefold.schemas.records import RawRecord, Texts
+from pagefold.web.urls import site_of
+
+TEMPLATE = "template"
+
+
+@dataclass
+class Result:
+    records: list[RawRecord]
+    is_final: bool  # False if a better template may yet come
+    fits: bool | None = None  # whether a template read it in full; None where none is wanted
+    trusted: list[dict[str, Texts]] = field(default_factory=list)  # values sure enough to teach other sites
+
+
+class Steps:
+    def __init__(self, config: Config, known: KnownValues) -> None:
+        self._fields = config.fields
+        self._known = known
+        self._rules = SiteRuleSet(config)
+        self._ruled_fields: dict[str, set[str]] = {}
+        for host, rules in config.sites.items():
+            ruled = self._ruled_fields.setdefault(site_of(f"https://{host}"), set())
+            ruled.update(config.fields if rules.xslt else rules.fields)
+
+    def by_rules(self, visit: Visit) -> Result | None:
+        """None if the site has no rules, or leaves some of a detail page's fields to the other steps."""
+        records = self._rules.extract(visit.document)
+        if records is None:
+            return None
+        if len(records) == 1 and records[0].id == visit.page.url and self._fields:
+            self._fill(records[0], visit, EMBEDDED)
+            if (self._fields.keys() - self._ruled_fields.get(visit.document.site, set())) - records[0].fields.keys():
+                visit.by_rule = records[0]
+                return None
+        return Result(records, True, trusted=[record.fields for record in records])
+
+    def if_final(self, visit: Visit, site: CompiledSite, awaits_example: bool) -> Result | None:
+        """The page's records, if no further learning could change them."""
+        fitting = best_reading(site.readers, visit.lookup)
+        if fitting and fitting[1].is_complete:
+            return self._by_template(visit, site.facts, *fitting) if fitting[0].is_settled else None
+        if visit.is_error and not visit.by_rule:
+            return Result([], True)
+        if not awaits_example and visit.is_surely_list(site.facts):
+            return Result(self._rows(visit, site.facts), True)
+        return None
+
+    def for_now(self, visit: Visit, site: CompiledSite) -> Result:
+        """The best that can be done without a settled template."""
+        fitting = best_reading(site.readers, visit.lookup)
+        if visit.is_list(site.facts) if fitting is None else (not fitting[1].is_complete and visit.is_surely_list(site.facts)):
+            return Result(self._rows(visit, site.facts), False)
+        if fitting:
+            return self._by_template(visit, site.facts, *fitting)
+        record = self._start(visit, {})
+        self._fill(record, visit, EMBEDDED)
+        is_vouched_for = bool(record.fields)
+        self._fill(record, visit, SINGLE)
+        # A poor guess must not replace the page's good record while the site's new layout is being learned.
+        usual = max((reader.field_count for reader in site.readers if reader.is_settled), default=0)
+        is_enough = is_vouched_for or 2 * len(record.fields) > usual
+        return Result([self._finished(record, visit)] if record.fields and is_enough else [], False, fits=False)
+
+    def list_choices(self, found: FoundList, site: Site, quotes: dict[str, str] | None = None) -> list[Choice]:
+        guide = Guide(site.given_names, [Quote(None, quotes)] if quotes else [], site.list_names, self._known)
+        return name_columns(found.columns, self._fields, guide)
+
+    def _by_template(self, visit: Visit, site: Site, reader: Reader, reading: Reading) -> Result:
+        is_final = reader.is_settled and reading.is_complete
+        if not reader.field_count and self._fields and visit.is_surely_list(site):
+            return Result(self._rows(visit, site), is_final)  # a template that names nothing fits too easily
+        record = self._start(visit, reading.fields)
+        for step in reader.other_steps if reading.is_complete else dict.fromkeys([EMBEDDED, *reader.other_steps]):
+            self._fill(record, visit, step)
+        trusted = {name: reading.fields[name] for name in reader.trusted_fields if name in reading.fields}
+        records = [self._finished(record, visit)] if record.fields else []
+        return Result(records, is_final, reading.is_complete, [trusted] if self._fields else [])
+
+    def _rows(self, visit: Visit, site: Site) -> list[RawRecord]:
+        """From the page's text or from its embedded data, whichever says more."""
+        found, shown = visit.found_list, []
+        if found is not None and (found.is_list_page or found.key in site.list_regions):
+            rows = named_rows(found.columns, self.list_choices(found, site))
+            shown = list_records(found, visit.document, rows)
+        return max(visit.embedded_rows, shown, key=lambda records: sum(len(each.fields) for each in records))
+
+    def _start(self, visit: Visit, fields: dict[str, Texts]) -> RawRecord:
+        record = own_record(visit.page.url, dict(fields), TEMPLATE)
+        if visit.by_rule:
+            record.fields |= visit.by_rule.fields
+            record.found_by |= visit.by_rule.found_by
+        return record
+
+    def _fill(self, record: RawRecord, visit: Visit, step: str) -> None:
+        is_full = bool(self._fields) and self._fields.keys() <= record.fields.keys()
+        if not is_full and (other := visit.own_record(step)):
+            for name, value in other.fields.items():
+                if name not in record.fields and (self._fields or value not in record.fields.values()):
+                    record.fields[name], record.found_by[name] = value, other.found_by[name]
+
+    def _finished(self, record: RawRecord, visit: Visit) -> RawRecord:
+        """In the declared order. No guess stands in for a rule that found nothing."""
+        if self._fields:
+            barred = self._ruled_fields[visit.document.site] - visit.by_rule.fields.keys() if visit.by_rule else ()
+            names = [name for name in self._fields if name in record.fields and name not in barred]
+            record.fields = {name: record.fields[name] for name in names}
+        return record

@@ -1,0 +1,67 @@
+"""One page on its way through the steps. Each step runs at most once, and only if it is asked for."""
+
+from functools import cached_property
+
+from xxhash import xxh32_intdigest
+
+from pagefold.extraction.embedded import embedded_records
+from pagefold.extraction.lists import FoundList, find_list
+from pagefold.extraction.single import is_error_page, single_page_record
+from pagefold.extraction.templates.locators import Lookup
+from pagefold.extraction.templates.model import EMBEDDED, Site
+from pagefold.schemas.config import Config
+from pagefold.schemas.events import Page
+from pagefold.schemas.records import RawRecord
+from pagefold.web.document import parse_page
+
+_SURE = 0.9  # a less sure list waits for the vote of the pages like it
+
+
+class Visit:
+    """Raises RefusedError for a page that can't be parsed."""
+
+    def __init__(self, page: Page, config: Config) -> None:
+        self.page = page
+        self.document = parse_page(page, config.limits)
+        self.lookup = Lookup(self.document.tree)
+        self.by_rule: RawRecord | None = None  # what the site's rules found, if they leave fields open
+        self._config = config
+
+    @cached_property
+    def is_error(self) -> bool:
+        return is_error_page(self.document)
+
+    @cached_property
+    def embedded(self) -> list[RawRecord]:
+        return embedded_records(self.document, self._config.fields)
+
+    @property
+    def embedded_rows(self) -> list[RawRecord]:
+        return [record for record in self.embedded if record.id != self.document.url]
+
+    @cached_property
+    def found_list(self) -> FoundList | None:
+        return None if self.by_rule else find_list(self.document, self._config)
+
+    @cached_property
+    def _single(self) -> RawRecord | None:
+        return single_page_record(self.document, self._config.fields)
+
+    def own_record(self, step: str) -> RawRecord | None:
+        """The record that the page is about, as this step alone sees it."""
+        if step != EMBEDDED:
+            return self._single
+        return next((record for record in self.embedded if record.id == self.document.url), None)
+
+    def is_surely_list(self, site: Site) -> bool:
+        found = self.found_list
+        if found is not None and (found.confidence >= _SURE or found.key in site.list_regions):
+            return True
+        return not self.by_rule and bool(self.embedded_rows)
+
+    def is_list(self, site: Site) -> bool:
+        return (self.found_list is not None and self.found_list.is_list_page) or self.is_surely_list(site)
+
+
+def url_hash(url: str) -> int:
+    return xxh32_intdigest(url.encode(errors="replace"))
