@@ -74,7 +74,9 @@ def final_pages(
         progress.note(f"note: {notice}")
 
 
-def _pages(arrivals: Sequence[Arrival], decoder: EventDecoder, extractor: Extractor, progress: Progress) -> list[Page]:
+def _pages(
+    arrivals: Sequence[Arrival], decoder: EventDecoder, extractor: Extractor, progress: Progress
+) -> list[Page]:
     pages, records = [], []
     for arrival in arrivals:
         try:

@@ -71,7 +71,11 @@ def command(
             elif rules:
                 say(_rules(summary.site, templates))
             else:
-                say("\n".join([_headline(summary), *(line for t in templates for line in _lines(t, show_all))]))
+                say(
+                    "\n".join(
+                        [_headline(summary), *(line for t in templates for line in _lines(t, show_all))]
+                    )
+                )
 
 
 def _find(store: Store, given: str) -> SiteSummary:
@@ -116,12 +120,15 @@ def _headline(summary: SiteSummary) -> str:
 
 def _lines(template: TemplateReport, show_all: bool) -> Iterator[str]:
     growing = "" if template.is_settled else " so far"
-    yield f"\nTemplate {template.number}, from {len(template.sample_urls)} pages{growing}, such as {template.sample_urls[0]}"
+    urls = template.sample_urls
+    yield f"\nTemplate {template.number}, from {len(urls)} pages{growing}, such as {urls[0]}"
     if template.other_steps:
         yield f"Gaps are filled by: {', '.join(template.other_steps)}"
     is_all_named = all(slot.fields for slot in template.slots)
     shown = template.schema.keeping(
-        lambda at: [at] * (show_all or at < _SHOWN_SLOTS or (bool(template.slots[at].fields) and not is_all_named))
+        lambda at: (
+            [at] * (show_all or at < _SHOWN_SLOTS or (bool(template.slots[at].fields) and not is_all_named))
+        )
     )
     yield from _tree(shown, template, 1) if shown else ()
 

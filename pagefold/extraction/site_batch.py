@@ -1,4 +1,4 @@
-"""One site's share of a batch: extracts its pages, holds those it can't finish, and learns when it is time."""
+"""One site's share of a batch: extracts its pages, holds those it can't finish, and learns when due."""
 
 import logging
 from collections import Counter
@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from pagefold.extraction.results import Extraction
 from pagefold.extraction.naming.known import KnownValues
+from pagefold.extraction.results import Extraction
 from pagefold.extraction.steps import Result, Steps
 from pagefold.extraction.templates.holding import Holding, Index, is_nearly_full, overflow
 from pagefold.extraction.templates.library import CompiledSite, Library
@@ -60,7 +60,9 @@ class SiteBatch:
         return bool(self._held)
 
     def rename(self) -> None:
-        self._site = self._tools.library.install(self._name, lambda site: self._tools.namer.name_site(self._name, site))
+        self._site = self._tools.library.install(
+            self._name, lambda site: self._tools.namer.name_site(self._name, site)
+        )
 
     def extract(self, pages: Sequence[Page]) -> None:
         waiting: list[Visit] = []
@@ -97,7 +99,7 @@ class SiteBatch:
         return []
 
     def _advance(self, new: list[Visit], is_due: bool) -> None:
-        """Learns if that is due, then extracts the new pages, and the held ones that the site has outgrown."""
+        """Learns if that is due, then extracts the new pages, and the held ones that are out of date."""
         stale = [url for url, held in self._held.items() if is_due or held.version < self._site.version]
         if not new and not stale:
             return
@@ -132,7 +134,9 @@ class SiteBatch:
 
     def _learn(self, visits: list[Visit]) -> None:
         newest = {visit.page.url: visit for visit in sorted(visits, key=lambda visit: visit.page.stamp)}
-        is_bulky = is_nearly_full(self._held) or sum(len(visit.page.body) for visit in visits) > _BYTES_A_ROUND
+        is_bulky = (
+            is_nearly_full(self._held) or sum(len(visit.page.body) for visit in visits) > _BYTES_A_ROUND
+        )
         tools = self._tools
         full = LEAST_SAMPLE if is_bulky else FULL_SAMPLE
         learning = Round(self._name, list(newest.values()), tools.config, tools.namer, tools.steps, full)
@@ -158,12 +162,16 @@ class SiteBatch:
         return self._if_final(visit) or self._tools.steps.for_now(visit, self._site)
 
     def _if_final(self, visit: Visit) -> Result | None:
-        return self._tools.steps.if_final(visit, self._site, self._tools.namer.awaits_example(self._name, self._site.facts))
+        return self._tools.steps.if_final(
+            visit, self._site, self._tools.namer.awaits_example(self._name, self._site.facts)
+        )
 
     def _emit(self, visit: Visit, result: Result, is_new: bool) -> None:
         page, records = visit.page, result.records
         if len(records) > (most := self._tools.config.limits.records_per_page):
-            self._refuse(page, f"the page has {len(records):,} records, over {most:,} (limits.records_per_page)")
+            self._refuse(
+                page, f"the page has {len(records):,} records, over {most:,} (limits.records_per_page)"
+            )
             return
         if records:
             version, language = self._site.version, visit.document.language
@@ -176,7 +184,9 @@ class SiteBatch:
             self._release_older_copy(page)
         self._tools.known.add(result.trusted)
         filled = Counter(name for record in records for name in record.fields)
-        self._tools.statistics.count(self._name, url_hash(page.url), PageOutcome(len(records), filled, result.fits), is_new)
+        self._tools.statistics.count(
+            self._name, url_hash(page.url), PageOutcome(len(records), filled, result.fits), is_new
+        )
 
     def _release_older_copy(self, page: Page) -> None:
         """Or this very one."""

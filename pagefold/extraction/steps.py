@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 
-from pagefold.extraction.lists import FoundList, list_records
 from pagefold.extraction.naming.choosing import name_columns
 from pagefold.extraction.naming.columns import Choice, named_rows
 from pagefold.extraction.naming.evidence import Guide, Quote
@@ -12,7 +11,7 @@ from pagefold.extraction.rules import SiteRuleSet
 from pagefold.extraction.templates.library import CompiledSite
 from pagefold.extraction.templates.model import EMBEDDED, SINGLE, Site
 from pagefold.extraction.templates.reading import Reader, Reading, best_reading
-from pagefold.extraction.visit import Visit
+from pagefold.extraction.visit import FoundList, Visit, list_records
 from pagefold.schemas.config import Config
 from pagefold.schemas.records import RawRecord, Texts
 from pagefold.web.urls import site_of
@@ -45,7 +44,9 @@ class Steps:
             return None
         if len(records) == 1 and records[0].id == visit.page.url and self._fields:
             self._fill(records[0], visit, EMBEDDED)
-            if (self._fields.keys() - self._ruled_fields.get(visit.document.site, set())) - records[0].fields.keys():
+            if (self._fields.keys() - self._ruled_fields.get(visit.document.site, set())) - records[
+                0
+            ].fields.keys():
                 visit.by_rule = records[0]
                 return None
         return Result(records, True, trusted=[record.fields for record in records])
@@ -64,7 +65,11 @@ class Steps:
     def for_now(self, visit: Visit, site: CompiledSite) -> Result:
         """The best that can be done without a settled template."""
         fitting = best_reading(site.readers, visit.lookup)
-        if visit.is_list(site.facts) if fitting is None else (not fitting[1].is_complete and visit.is_surely_list(site.facts)):
+        if (
+            visit.is_list(site.facts)
+            if fitting is None
+            else (not fitting[1].is_complete and visit.is_surely_list(site.facts))
+        ):
             return Result(self._rows(visit, site.facts), False)
         if fitting:
             return self._by_template(visit, site.facts, *fitting)
@@ -75,9 +80,13 @@ class Steps:
         # A poor guess must not replace the page's good record while the site's new layout is being learned.
         usual = max((reader.field_count for reader in site.readers if reader.is_settled), default=0)
         is_enough = is_vouched_for or 2 * len(record.fields) > usual
-        return Result([self._finished(record, visit)] if record.fields and is_enough else [], False, fits=False)
+        return Result(
+            [self._finished(record, visit)] if record.fields and is_enough else [], False, fits=False
+        )
 
-    def list_choices(self, found: FoundList, site: Site, quotes: dict[str, str] | None = None) -> list[Choice]:
+    def list_choices(
+        self, found: FoundList, site: Site, quotes: dict[str, str] | None = None
+    ) -> list[Choice]:
         guide = Guide(site.given_names, [Quote(None, quotes)] if quotes else [], site.list_names, self._known)
         return name_columns(found.columns, self._fields, guide)
 
@@ -86,7 +95,9 @@ class Steps:
         if not reader.field_count and self._fields and visit.is_surely_list(site):
             return Result(self._rows(visit, site), is_final)  # a template that names nothing fits too easily
         record = self._start(visit, reading.fields)
-        for step in reader.other_steps if reading.is_complete else dict.fromkeys([EMBEDDED, *reader.other_steps]):
+        for step in (
+            reader.other_steps if reading.is_complete else dict.fromkeys([EMBEDDED, *reader.other_steps])
+        ):
             self._fill(record, visit, step)
         trusted = {name: reading.fields[name] for name in reader.trusted_fields if name in reading.fields}
         records = [self._finished(record, visit)] if record.fields else []
@@ -117,7 +128,9 @@ class Steps:
     def _finished(self, record: RawRecord, visit: Visit) -> RawRecord:
         """In the declared order. No guess stands in for a rule that found nothing."""
         if self._fields:
-            barred = self._ruled_fields[visit.document.site] - visit.by_rule.fields.keys() if visit.by_rule else ()
+            barred = (
+                self._ruled_fields[visit.document.site] - visit.by_rule.fields.keys() if visit.by_rule else ()
+            )
             names = [name for name in self._fields if name in record.fields and name not in barred]
             record.fields = {name: record.fields[name] for name in names}
         return record

@@ -34,7 +34,9 @@ def name_columns(
     if fields:
         _assign(_rank(profiles, fields, guide), profiles, chosen)
         return [chosen[name] for name in fields if name in chosen]
-    quoted = dict.fromkeys([*guide.taught, *(name for quote in guide.quotes for name in quote.fields)], _ANY_TEXT)
+    quoted = dict.fromkeys(
+        [*guide.taught, *(name for quote in guide.quotes for name in quote.fields)], _ANY_TEXT
+    )
     ranking = _rank(profiles, quoted, guide)
     _assign([entry for entry in ranking if entry[0].reason == "example"], profiles, chosen)
     _name_the_rest(profiles, guide, chosen)

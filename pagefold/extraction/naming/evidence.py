@@ -81,7 +81,9 @@ class Profile:
     @cached_property
     def outlines(self) -> Counter[str]:
         """How many values have each outline: "$1,299.00" has "$9,9.9"."""
-        return Counter(re.sub(r"[^\W\d]+(?: [^\W\d]+)*", "a", re.sub(r"\d+", "9", text)) for text in self.texts)
+        return Counter(
+            re.sub(r"[^\W\d]+(?: [^\W\d]+)*", "a", re.sub(r"\d+", "9", text)) for text in self.texts
+        )
 
 
 def judge(profile: Profile, name: str, spec: FieldSpec, guide: Guide, is_main: bool) -> Verdict | None:
@@ -114,7 +116,12 @@ def judge(profile: Profile, name: str, spec: FieldSpec, guide: Guide, is_main: b
 
 
 def _is_admitted(
-    profile: Profile, spec: FieldSpec, signs: dict[Reason, float], shape: float, guessed: float, is_other: bool
+    profile: Profile,
+    spec: FieldSpec,
+    signs: dict[Reason, float],
+    shape: float,
+    guessed: float,
+    is_other: bool,
 ) -> bool:
     if profile.is_constant and spec.type in _IDENTIFYING_TYPES:
         return signs["markup"] > 0
@@ -141,12 +148,18 @@ def _shape(profile: Profile, name: str, spec: FieldSpec) -> tuple[float, Cut]:
     for texts in profile.sample:
         holder = next((text for text in texts if typed_part(text, spec.type)), "")
         fits.append(field_fit(holder, name, spec) if holder else 0.0)
-    return (fmean(fits) * 0.9, Cut(part=spec.type)) if fmean(fits) >= 0.75 * whole > 0 or not whole else (whole, WHOLE)
+    return (
+        (fmean(fits) * 0.9, Cut(part=spec.type))
+        if fmean(fits) >= 0.75 * whole > 0 or not whole
+        else (whole, WHOLE)
+    )
 
 
 def _quoted(column: Column, name: str, spec: FieldSpec, guide: Guide) -> tuple[float, Cut]:
     matches = [
-        match_quote(column, range(len(column.values)) if row is None else range(row, row + 1), quote, spec.type)
+        match_quote(
+            column, range(len(column.values)) if row is None else range(row, row + 1), quote, spec.type
+        )
         for row, fields in guide.quotes
         if (quote := fields.get(name))
     ]
@@ -192,7 +205,9 @@ def likeness(profile: Profile, earlier: Column | None) -> float:
         if label_key(column.labels[0]) == label_key(earlier.labels[0]):
             return 1.0
         outline /= 2
-    shared = len(set(profile.distinct) & set(old.distinct)) / max(min(len(profile.distinct), len(old.distinct)), 1)
+    shared = len(set(profile.distinct) & set(old.distinct)) / max(
+        min(len(profile.distinct), len(old.distinct)), 1
+    )
     is_telling = any("9" in each and each != "9" for each, _ in old.outlines.most_common(1))
     same_hint = bool(set(column.hints[:1]) & set(earlier.hints[:1]))
     signs = (shared > 0.25) * 0.5 + same_hint * 0.3 + min(column.headline, earlier.headline) * 0.5

@@ -7,7 +7,7 @@ from pagefold.extraction.naming.columns import WHOLE, Column, Cut, first_texts
 from pagefold.extraction.naming.known import plain
 from pagefold.extraction.rows import texts_in
 from pagefold.schemas.config.fields import FieldType
-from pagefold.web.document import tidy
+from pagefold.web.text import tidy
 
 # How well a cell matches a quote.
 _EQUAL, _ONE_OF_SEVERAL, _INSIDE, _MOST_OF_QUOTE = 1.0, 0.8, 0.6, 0.5

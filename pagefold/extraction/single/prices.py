@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from pagefold.cleaning.conventions import Conventions, Doubt
 from pagefold.cleaning.prices import read_price
 from pagefold.cleaning.text import half_width
-from pagefold.schemas.records import Price
 from pagefold.extraction.shapes import AMOUNT, CURRENCY, typed_parts
 from pagefold.extraction.single.layout import Context, Layout, Line
+from pagefold.schemas.records import Price
 
 _PRICE_MARK = re.compile(
     r"pri[cx]e?|preis|prijs|pris|prec[io]|prezzo|cena|fiyat|cost|amount|money|jiage", re.I

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from pagefold.extraction.templates.locators import TEXT, Locator, Lookup, Step, is_blank, trimmed
 from pagefold.extraction.templates.tokens import LONGEST_LABEL, Sample, Token, is_selectable
-from pagefold.web.document import text_of
+from pagefold.web.text import text_of
 
 PageTexts = list[list[str]]  # for each page of the sample
 _EXEMPLARS = 3
@@ -109,7 +109,9 @@ class Compiler:
         assert label.parent is not None
         if not is_selectable(label.parent.step):
             return []
-        scopes = [above.step for above in islice(label.lineage(), 2, None) if self._sample.is_anchor(above.step)]
+        scopes = [
+            above.step for above in islice(label.lineage(), 2, None) if self._sample.is_anchor(above.step)
+        ]
         anchors = [*[(scope, label.parent.step) for scope in scopes[:1]], (label.parent.step,)]
         return anchors[::-1] if label.support == len(self._sample.pages) and label.mark else anchors
 

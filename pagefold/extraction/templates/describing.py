@@ -35,14 +35,18 @@ class Describer:
     def __init__(self, sample: Sample) -> None:
         self._sample = sample
         self._titles = [plain(page.document.title) for page in sample.pages]
-        self._headlines = [self._headline_order(*pair) for pair in zip(sample.pages, self._titles, strict=True)]
+        self._headlines = [
+            self._headline_order(*pair) for pair in zip(sample.pages, self._titles, strict=True)
+        ]
 
     def describe(self, tokens: Sequence[Token], texts: PageTexts, in_rows: bool) -> Column:
         """`in_rows` says that the slot is part of a repeated block, as in reviews or recommendations."""
         firsts = list({token.page: token for token in reversed(tokens) if token.first}.values())
         some = firsts[:_SAMPLED_PAGES]
         label, is_sure_label = self._label(some)
-        column = Column("", [one_or_many(each) if each else None for each in texts], (label,) if label else ())
+        column = Column(
+            "", [one_or_many(each) if each else None for each in texts], (label,) if label else ()
+        )
         column.headline = self.headline(some, texts) * (0.3 if in_rows else 1.0)
         values = [each[0] for each in texts if each]
         distinct = len(set(values))
@@ -150,7 +154,7 @@ def _header_of(token: Token) -> Token | None:
         return None
     if not all(header.tag == "th" or (header.first and header.first.mark) for header in top.children):
         return None
-    return top.children[row.children.index(cell)].first if not row.children[0].tag == "th" else None
+    return top.children[row.children.index(cell)].first if row.children[0].tag != "th" else None
 
 
 def _hints(tokens: Sequence[Token]) -> tuple[str, ...]:

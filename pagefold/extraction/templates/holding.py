@@ -1,4 +1,4 @@
-"""Pages that wait in the store for a template, so that they outlive a crash and any worker can finish them."""
+"""Pages that wait in the store for a template, where they outlive a crash and any worker finds them."""
 
 import time
 import zlib
@@ -76,7 +76,9 @@ class Holding:
             if not index and not self._has_room():
                 return written
             for url, (stamp, row) in rows.items():
-                staying = [held.size for other, held in self._with_unconfirmed(site, index).items() if other != url]
+                staying = [
+                    held.size for other, held in self._with_unconfirmed(site, index).items() if other != url
+                ]
                 is_newest = url not in index or index[url].stamp <= stamp
                 if is_newest and len(staying) < MOST_PAGES and sum(staying) + len(row) <= MOST_BYTES:
                     index.pop(url, None)
@@ -182,5 +184,7 @@ def _decode(row: bytes | None) -> Index:
 def _encode(page: Page) -> bytes:
     body = page.body.encode(errors="replace") if isinstance(page.body, str) else page.body
     headers = {name: page.headers[name] for name in _KEPT_HEADERS if name in page.headers}
-    stored = _Stored(page.url, page.stamp, headers, page.place, zlib.compress(body, 1), isinstance(page.body, str))
+    stored = _Stored(
+        page.url, page.stamp, headers, page.place, zlib.compress(body, 1), isinstance(page.body, str)
+    )
     return msgspec.msgpack.encode(stored)

@@ -22,7 +22,7 @@ from pagefold.extraction.templates.locators import TEXT
 from pagefold.extraction.templates.roles import Item, sibling_roles, split_by_position
 from pagefold.extraction.templates.schema import Schema
 from pagefold.extraction.templates.tokens import Sample, Token
-from pagefold.web.document import BLOCK_TAGS
+from pagefold.web.text import BLOCK_TAGS
 
 Instances = Sequence[list[Item]]
 _PROSE_TAGS = frozenset({"br", "p"})
@@ -153,7 +153,9 @@ def _with_disjunctions(parts: list[_Part]) -> list[Schema]:
     for part in parts:
         schemas.append(part.schema)
         run = [*run, part] if part.schema.kind == "optional" else []
-        while run and max(totals := [sum(counts) for counts in zip(*(p.vector for p in run), strict=True)]) > 1:
+        while (
+            run and max(totals := [sum(counts) for counts in zip(*(p.vector for p in run), strict=True)]) > 1
+        ):
             run.pop(0)
         if len(run) > 1 and min(totals) == 1:
             schemas[-len(run) :] = [Schema("disjunction", [p.schema.parts[0] for p in run])]

@@ -38,10 +38,16 @@ def _features(pages: Sequence[TokenPage]) -> list[set[object]]:
     names = Counter(name for page in pages for name in {n for token in page.elements for n in token.names})
 
     def path(token: Token) -> object:
-        steps = []
+        steps: list[object] = []
         above = token.parent
         while above is not None and len(steps) < _PATH_LEVELS:
-            steps.append(max((name for name in above.names if names[name] > 1), key=names.__getitem__, default=above.tag))
+            steps.append(
+                max(
+                    (name for name in above.names if names[name] > 1),
+                    key=names.__getitem__,
+                    default=above.tag,
+                )
+            )
             above = above.parent
         return tuple(steps)
 
@@ -49,7 +55,10 @@ def _features(pages: Sequence[TokenPage]) -> list[set[object]]:
     own = [{path(token) for token in page.texts if is_own[token.text]} for page in pages]
     # A path that one page alone has tells nothing about which pages go together.
     support = Counter(feature for features in own for feature in features)
-    return [{f for f in features if support[f] > 1 or len(pages) < 2} | _unshared(features, support) for features in own]
+    return [
+        {f for f in features if support[f] > 1 or len(pages) < 2} | _unshared(features, support)
+        for features in own
+    ]
 
 
 def _unshared(features: set[object], support: Counter[object]) -> set[object]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -99,8 +100,10 @@ def _drafts(induction: Induction, describer: Describer, pages: int) -> list[_Dra
 
 def _is_in_rows(tokens: list[Token], texts: PageTexts) -> bool:
     """Whether the values of a page lie apart, with other things between them."""
-    pairs = zip(tokens, tokens[1:], strict=False)
-    strides = [after.order - before.order - before.size for before, after in pairs if before.page == after.page]
+    pairs = pairwise(tokens)
+    strides = [
+        after.order - before.order - before.size for before, after in pairs if before.page == after.page
+    ]
     is_usual = 2 * sum(len(each) > 1 for each in texts) >= sum(map(bool, texts))
     return is_usual and 2 * sum(stride > 1 for stride in strides) > len(strides)
 
@@ -141,7 +144,10 @@ def _parts(draft: _Draft, describer: Describer) -> Iterator[_Draft]:
 def _are_alike(texts: PageTexts) -> bool:
     """Whether the values share a word or a type, as those of one field would."""
     values = [each[0] for each in texts if each]
-    if any(all(shape_fit(value, kind) > 0.7 for value in values) for kind in ("phone", "price", "date", "address")):
+    if any(
+        all(shape_fit(value, kind) > 0.7 for value in values)
+        for kind in ("phone", "price", "date", "address")
+    ):
         return True
     return len(set(values)) > 1 and bool(set.intersection(*(set(value.split()) for value in values)))
 
@@ -179,7 +185,11 @@ def _is_alternative(kept: _Draft, draft: _Draft) -> bool:
         return False
     ours, theirs = (label_key(each.column.labels[0]).removesuffix("s") for each in (kept, draft))
     pairs = list(zip(kept.texts, draft.texts, strict=True))
-    return ours == theirs and all(not a or not b or a[0] == b[0] for a, b in pairs) and any(b and not a for a, b in pairs)
+    return (
+        ours == theirs
+        and all(not a or not b or a[0] == b[0] for a, b in pairs)
+        and any(b and not a for a, b in pairs)
+    )
 
 
 def _finish(draft: _Draft) -> Slot:
@@ -194,6 +204,8 @@ def _finish(draft: _Draft) -> Slot:
 def _probes(drafts: list[_Draft]) -> list[int]:
     """The most useful slots that every page has. The title, which any page has, is the last resort."""
     most = max((sum(map(bool, draft.texts)) for draft in drafts), default=0)
-    always = [at for at, draft in enumerate(drafts) if sum(map(bool, draft.texts)) == most and not draft.pattern]
+    always = [
+        at for at, draft in enumerate(drafts) if sum(map(bool, draft.texts)) == most and not draft.pattern
+    ]
     in_body = [at for at in always if drafts[at].locators[0].anchor[0].tag != "title"]
     return (in_body or always)[:_MOST_PROBES]

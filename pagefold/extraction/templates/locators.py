@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from pagefold.web.document import text_of, tidy
+from pagefold.web.text import text_of, tidy
 
 TEXT = "-text"
 _LEADING_SEPARATORS = " :：|·•,;›»>"

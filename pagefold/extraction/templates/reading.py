@@ -38,7 +38,10 @@ class Reader:
         self.field_count = len(template.choices) if template.has_declared_fields else 0
         self._probes = template.probes
         self._choices = template.choices
-        used = {*template.probes, *(source.column for choice in template.choices for source in choice.sources)}
+        used = {
+            *template.probes,
+            *(source.column for choice in template.choices for source in choice.sources),
+        }
         self._slots = {at: _compiled(template.slots[at]) for at in used}
         self._expected = [
             choice.field
@@ -64,7 +67,9 @@ class Reader:
                     break
         return Reading(fields, fit, fit >= FULL_FIT and all(name in fields for name in self._expected))
 
-    def _if_anchored(self, at: int, texts: list[str] | None, found: dict[int, list[str] | None]) -> list[str] | None:
+    def _if_anchored(
+        self, at: int, texts: list[str] | None, found: dict[int, list[str] | None]
+    ) -> list[str] | None:
         slot = self._slots[at]
         has_lost_neighbour = slot.is_positional and any(
             (others is None or (not others and other in self._probes))

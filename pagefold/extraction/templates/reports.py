@@ -104,7 +104,9 @@ def name_slot(config: Config, store: Store, site: str, key: str, field: str | No
 
 def _summaries(store: Store, sites: dict[str, SiteStatistics]) -> list[SiteSummary]:
     summaries = []
-    for (site, statistics), held in zip(sites.items(), Holding(store, HELD).indexes(list(sites)), strict=True):
+    for (site, statistics), held in zip(
+        sites.items(), Holding(store, HELD).indexes(list(sites)), strict=True
+    ):
         recent = list(statistics.recent.values())
         records = sum(outcome.records for outcome in recent)
         filled: Counter[str] = Counter()
@@ -139,12 +141,22 @@ def _report(name: str, site: Site, template: Template) -> TemplateReport:
                 key=column.key,
                 label=next(iter(column.labels), None),
                 fields=[choice.field for choice in choices],
-                named_by=choices[0].reason if choices else "person" if column.key in site.given_names else None,
+                named_by=choices[0].reason
+                if choices
+                else "person"
+                if column.key in site.given_names
+                else None,
                 filled=len(values) / len(column.values),
                 values=list(dict.fromkeys(values))[:_SHOWN_VALUES],
             )
         )
     rules = site_rules(name, template)
     return TemplateReport(
-        template.number, template.urls, template.is_settled, template.schema, slots, template.other_steps, rules
+        template.number,
+        template.urls,
+        template.is_settled,
+        template.schema,
+        slots,
+        template.other_steps,
+        rules,
     )

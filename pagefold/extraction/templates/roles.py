@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from pagefold.extraction.templates.classes import Role
-from pagefold.extraction.templates.locators import TEXT
+from pagefold.extraction.templates.locators import TEXT, Step
 from pagefold.extraction.templates.tokens import LONGEST_LABEL, Token
-from pagefold.web.document import BLOCK_TAGS
+from pagefold.web.text import BLOCK_TAGS
 
 Item = tuple[Role, Token]
 _HEADING_TAGS = frozenset({"h2", "h3", "h4", "h5", "h6", "b", "strong", "dt", "th"})
@@ -78,7 +78,7 @@ def _is_heading(token: Token, least_support: int) -> bool:
     return text.is_label or (token.tag in _HEADING_TAGS and text.mark is not None)
 
 
-def _marks(families: Sequence[list[Token]], repeated: set[object], least_support: int) -> dict[Token, object]:
+def _marks(families: Sequence[list[Token]], repeated: set[Step], least_support: int) -> dict[Token, object]:
     """What identifies each repeated element, where most of its like have such a thing."""
     alike: defaultdict[object, list[Token]] = defaultdict(list)
     for family in families:

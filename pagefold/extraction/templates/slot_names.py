@@ -51,7 +51,9 @@ class SlotNamer:
 
     def name_template(self, name: str, site: Site, template: Template) -> None:
         quotes = [
-            Quote(row, fields) for row, url in enumerate(template.urls) if (fields := self.quotes_from(name, url))
+            Quote(row, fields)
+            for row, url in enumerate(template.urls)
+            if (fields := self.quotes_from(name, url))
         ]
         guide = Guide(
             given=site.given_names,
@@ -63,14 +65,20 @@ class SlotNamer:
         )
         columns = [slot.column for slot in template.slots]
         choices = name_columns(columns, self._fields, guide)
-        template.choices = [choice for choice in choices if not self._yields_to_markup(choice, template, guide)]
+        template.choices = [
+            choice for choice in choices if not self._yields_to_markup(choice, template, guide)
+        ]
         template.has_declared_fields = bool(self._fields)
         template.other_steps = self._steps_worth_running(template, site)
 
     def _yields_to_markup(self, choice: Choice, template: Template, guide: Guide) -> bool:
         """Embedded data beats a guess from a value's look, and knows better which price is asked."""
         spec, marked = self._fields.get(choice.field), guide.markup.get(choice.field, ())
-        if spec is None or choice.reason in ("person", "example") or 2 * sum(map(bool, marked)) <= len(marked):
+        if (
+            spec is None
+            or choice.reason in ("person", "example")
+            or 2 * sum(map(bool, marked)) <= len(marked)
+        ):
             return False
         column = template.slots[choice.sources[0].column].column
         is_doubtful = choice.reason == "type" or spec.type in ("price", "availability")
@@ -89,8 +97,12 @@ class SlotNamer:
             if step == SINGLE and "" in site.given_names.values():
                 continue  # it could bring back the very value that a person has turned down
             found = template.found_by_step.get(step, {})
-            filled = {field: {at for at in missing[field] if found[field][at]} for field in found.keys() & missing}
-            is_untried = step == EMBEDDED and any(missing[field] for field in missing.keys() - set(template.fields))
+            filled = {
+                field: {at for at in missing[field] if found[field][at]} for field in found.keys() & missing
+            }
+            is_untried = step == EMBEDDED and any(
+                missing[field] for field in missing.keys() - set(template.fields)
+            )
             if is_untried or any(len(rows) > share * len(template.urls) for rows in filled.values()):
                 steps.append(step)
                 missing = {field: rows - filled.get(field, set()) for field, rows in missing.items()}

@@ -67,7 +67,9 @@ class Statistics:
                 total.add(counts)
             writes = {_TABLE: dict(zip(keys, map(msgspec.msgpack.encode, totals), strict=True))}
             try:
-                self._store.write(writes, expect=[Expect(_TABLE, *pair) for pair in zip(keys, rows, strict=True)])
+                self._store.write(
+                    writes, expect=[Expect(_TABLE, *pair) for pair in zip(keys, rows, strict=True)]
+                )
             except ConflictError:
                 continue
             self._unsaved = {}

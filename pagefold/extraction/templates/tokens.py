@@ -8,7 +8,8 @@ from selectolax.lexbor import LexborNode
 
 from pagefold.extraction.labels import is_known_label, split_label
 from pagefold.extraction.templates.locators import TEXT, Step, trimmed
-from pagefold.web.document import UNSHOWN_TAGS, Document, hides, tidy
+from pagefold.web.document import Document
+from pagefold.web.text import UNSHOWN_TAGS, hides, tidy
 
 MOST_DEPTH = 100
 MOST_TOKENS = 30_000
@@ -17,7 +18,9 @@ _SKIPPED_TAGS = UNSHOWN_TAGS | {"select", "textarea"}
 _NAMING_ATTRIBUTES = ("id", "itemprop", "property", "data-testid", "data-test", "data-qa", "class")
 _PLAIN_TAG = re.compile(r"[a-z][a-z0-9-]*")
 _PLAIN_NAME = re.compile(r"[\w:.$-]{1,80}")
-_STATE_CLASS = re.compile(r"(?i)(^|[-_]|row)(odd|even|alt|first|last|active|selected|current|clearfix)(row)?$")
+_STATE_CLASS = re.compile(
+    r"(?i)(^|[-_]|row)(odd|even|alt|first|last|active|selected|current|clearfix)(row)?$"
+)
 _DIGIT = re.compile(r"\d")
 _LABEL_TAGS = frozenset({"th", "dt", "label"})
 _HEADLINE_TAGS = frozenset({"h1", "title"})
@@ -64,7 +67,7 @@ class Token:
     def path(self) -> tuple[Step, Step | None]:
         """The end of a text's DOM path: enough to tell roles apart, and blind to far-off wrappers."""
         assert self.parent is not None
-        return self.parent.step, self.parent.parent and self.parent.parent.step
+        return self.parent.step, self.parent.parent.step if self.parent.parent else None
 
 
 class TokenPage:

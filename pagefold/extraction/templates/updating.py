@@ -4,15 +4,15 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
 
+from pagefold.extraction.rows import texts_in
 from pagefold.extraction.steps import Steps
-from pagefold.extraction.visit import Visit, url_hash
 from pagefold.extraction.templates.kinds import content_digest, page_kinds
 from pagefold.extraction.templates.learning import kept_value, learn_template
 from pagefold.extraction.templates.model import EMBEDDED, SINGLE, Site, Template
 from pagefold.extraction.templates.reading import Reader, best_reading, read_slot
 from pagefold.extraction.templates.slot_names import SlotNamer
 from pagefold.extraction.templates.tokens import TokenPage
-from pagefold.extraction.rows import texts_in
+from pagefold.extraction.visit import Visit, url_hash
 from pagefold.schemas.config import Config
 from pagefold.web.urls import canonical_url
 
@@ -25,7 +25,9 @@ _MOST_LIST_REGIONS = 100
 
 
 class Round:
-    def __init__(self, name: str, visits: Sequence[Visit], config: Config, namer: SlotNamer, steps: Steps, full: int) -> None:
+    def __init__(
+        self, name: str, visits: Sequence[Visit], config: Config, namer: SlotNamer, steps: Steps, full: int
+    ) -> None:
         """`full` is the number of pages that settles a template."""
         self._name = name
         self._visits = visits
@@ -40,11 +42,16 @@ class Round:
         settled = [template for template in site.templates if template.is_settled]
         readers = [Reader(template) for template in settled]
         waiting = [visit for visit in self._visits if not self._is_placed(visit, site, settled, readers)]
-        pages = {content_digest(page := TokenPage(visit.document)): (visit, page) for visit in self._in_order(waiting)}
+        pages = {
+            content_digest(page := TokenPage(visit.document)): (visit, page)
+            for visit in self._in_order(waiting)
+        }
         distinct = list(pages.values())
         learned: list[Reader] = []
         for kind in page_kinds([page for _, page in distinct]) if distinct else []:
-            members = sorted((distinct[number] for number in kind), key=lambda pair: not self._quotes(pair[0]))
+            members = sorted(
+                (distinct[number] for number in kind), key=lambda pair: not self._quotes(pair[0])
+            )
             visits = [visit for visit, _ in members]
             has_example = bool(self._quotes(visits[0]))
             if (len(kind) < LEAST_SAMPLE and not has_example) or self._note_if_lists(visits, site):
@@ -66,7 +73,9 @@ class Round:
         """Whether there is nothing to learn from a page, after taking note of it if it is an example."""
         fitting = best_reading(readers, visit.lookup)
         is_known = fitting is not None and fitting[1].is_complete
-        if (quotes := self._quotes(visit)) and (url := canonical_url(visit.page.url)) not in site.examples_seen:
+        if (quotes := self._quotes(visit)) and (
+            url := canonical_url(visit.page.url)
+        ) not in site.examples_seen:
             site.examples_seen.append(url)
             if fitting and is_known:
                 _add_to_sample(settled[readers.index(fitting[0])], visit)
@@ -88,13 +97,17 @@ class Round:
         are_lists = fmean([found.confidence if found else 0.0 for found in lists]) >= 0.5
         if are_lists:
             keys = Counter(found.key for found in lists if found)
-            site.list_regions += [key for key, count in keys.items() if count > 1 and key not in site.list_regions]
+            site.list_regions += [
+                key for key, count in keys.items() if count > 1 and key not in site.list_regions
+            ]
             del site.list_regions[:-_MOST_LIST_REGIONS]
         return are_lists
 
     def _learn(self, site: Site, members: list[tuple[Visit, TokenPage]]) -> Template:
         visits = [visit for visit, _ in members[:MOST_SAMPLE]]
-        quotes = {at: list(quoted.values()) for at, visit in enumerate(visits) if (quoted := self._quotes(visit))}
+        quotes = {
+            at: list(quoted.values()) for at, visit in enumerate(visits) if (quoted := self._quotes(visit))
+        }
         template = learn_template(site.next_number, [page for _, page in members[:MOST_SAMPLE]], quotes)
         template.fields = list(self._config.fields)
         for step in (EMBEDDED, SINGLE) if self._config.fields else (EMBEDDED,):
