@@ -12,6 +12,7 @@ _ASIDE = re.compile(
     r"|推荐|相关|猜你喜欢|看了又看|热销|同类",
     re.IGNORECASE,
 )
+_MARKING_ATTRIBUTES = ("id", "class", "itemprop", "data-testid")
 _NEAREST_ANCESTORS = 12
 
 
@@ -22,7 +23,7 @@ def is_aside(marks: str) -> bool:
 
 
 def marks_of(node: LexborNode) -> str:
-    return f"{node.id or ''} {node.attrs.sget('class')}"
+    return " ".join(filter(None, map(node.attributes.get, _MARKING_ATTRIBUTES)))
 
 
 def lies_aside(node: LexborNode) -> bool:

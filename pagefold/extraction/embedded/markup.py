@@ -22,6 +22,7 @@ class _Syntax(NamedTuple):
 
 _MICRODATA = _Syntax("itemscope", "itemtype", "itemprop")
 _RDFA = _Syntax("typeof", "typeof", "property")
+_OFFER_PROPERTIES = frozenset(("price", "pricecurrency", "availability", "sku"))
 _DEEPEST_ITEM = 8
 _MOST_TEXT = 5  # times the page's length: properties inside properties repeat their text
 _VALUE_ATTRIBUTE = {"link": "href", "img": "src", "source": "src", "time": "datetime"}
@@ -82,9 +83,10 @@ def attribute_items(document: Document) -> list[Item]:
 
 
 def _read(document: Document, syntax: _Syntax) -> list[Item]:
-    if document.tree.css_first(f"[{syntax.type}]") is None:
+    if document.tree.css_first(f'[{syntax.type}], [{syntax.property}="price"]') is None:
         return []
     tops: list[Item] = []
+    stray_offer: Item = {"@type": "Offer"}  # from properties that broken markup leaves outside any item
     owners: dict[int, tuple[Item, int] | None] = {}  # element: the item it lies in, and that item's depth
     text_left = _MOST_TEXT * len(document.html)
     for node in document.tree.css(f":is([{syntax.scope}], [{syntax.type}], [{syntax.property}])"):
@@ -98,7 +100,9 @@ def _read(document: Document, syntax: _Syntax) -> list[Item]:
                 tops.append(value)
                 owner, depth = None, 0
             owners[node.mem_id] = value, depth + 1
-        elif owner is not None and text_left > 0:
+        elif text_left > 0 and (owner is not None or _OFFER_PROPERTIES.intersection(names)):
+            owner = owner or stray_offer
+            owner.setdefault("@node", node)
             value = _value(node, attributes, names)
             text_left -= len(value)
         else:
@@ -106,7 +110,7 @@ def _read(document: Document, syntax: _Syntax) -> list[Item]:
         for name in names:
             if owner is not None and not name.startswith("@"):
                 owner.setdefault(name, []).append(value)
-    return tops
+    return [*tops, stray_offer] if len(stray_offer.get("price", ())) == 1 else tops
 
 
 def _owner(node: LexborNode, owners: dict[int, tuple[Item, int] | None]) -> tuple[Item, int] | None:

@@ -44,7 +44,7 @@ def embedded_records(document: Document, fields: Fields) -> list[RawRecord]:
 
 
 def _step(item: Item) -> str:
-    return "microdata" if "@node" in item else "json-ld"
+    return "microdata" if item.get("@node") else "json-ld"
 
 
 def _fill(record: RawRecord, found: dict[str, Texts], step: str) -> None:

@@ -49,9 +49,10 @@ def find_subjects(document: Document, fields: Fields) -> Subjects:
     listed = [
         entry for item in items for entry in _entries(item) if wanted in (None, "title", kind_of(entry))
     ]
-    if own := _own(things, document, is_list=len(listed) > 1):
-        offers = [item for item in items if _is_loose_offer(item)]
-        return Subjects(own=[*own, *({"offers": offer} for offer in offers[:1])])
+    own = _own(things, document, is_list=len(listed) > 1)
+    offers = [item for item in items if _is_loose_offer(item)]
+    if own or (len(offers) == 1 and not listed):
+        return Subjects(own=[*own, *({"offers": offer, "@node": offer.get("@node")} for offer in offers[:1])])
     if is_product_page(document):
         return Subjects()  # the items are its recommendations
     rows = listed or [item for item in things if name_of(item)]

@@ -7,7 +7,7 @@ from pagefold.web.document import Document
 
 _CODE = re.compile(r"(?<![^\W_])(?:[A-Z\d]*[A-Z][A-Z\d]*\d[A-Z\d]*|\d+[A-Z][A-Z\d]*)(?![^\W_])|\d{5,}")
 _ID_PARAMETER = re.compile(
-    r"(?:p|prod|products?|item|goods|sku|art|article)[_-]?(?:id|no|code)?|id", re.IGNORECASE
+    r"(?:p|prod|products?|item|goods|\w*sku|art|article)[_-]?(?:id|no|code)?|id", re.IGNORECASE
 )
 _DATE = re.compile(r"20\d\d[01]\d[0-3]\d")
 _SHORTEST = 5

@@ -134,7 +134,7 @@ class Layout:
         tag = node.tag
         if not node.is_element_node:
             return None
-        marks = marks_of(node).strip()
+        marks = marks_of(node)
         all_marks = (marks, *outer.marks[: _MARK_LEVELS - 1]) if marks else outer.marks
         if (
             steps := self._steps.get(node.mem_id)

@@ -18,8 +18,8 @@ _CURRENT_MARK = re.compile(
     r"sale|special|final|current|now|new|our|offer|actual|main|selling|promo|deal", re.I
 )
 _OTHER_MARK = re.compile(
-    r"old|was|(?<![a-z])list|strike|cross|through|compare|rrp|msrp|retail|before|previous|original|market|uvp|former"
-    r"|sav(?:e|ing)|shipping|delivery|instal|month|financ|unit-?price|per-?unit|tier|cart|basket|total|filter",
+    r"(?<![a-z])(?:price)?(?:old|was|list[-_]?price)|price[-_]*list|strike|cross|through|compare|rrp|msrp|retail|before|previous|original|market|uvp|former"
+    r"|sav(?:e|ing)|shipping|delivery|instal|month|financ|unit-?price|per-?unit|tier|subtotal|filter",
     re.IGNORECASE,
 )
 _OTHER_BEFORE = re.compile(
@@ -38,13 +38,14 @@ _PRICE_LABEL = re.compile(
     re.IGNORECASE,
 )
 _BARE_AMOUNT = re.compile(
-    rf"(?:^|(?<=[:：] )|(?<=[:：]))(?:{AMOUNT})(?:[,.:]-)?(?=\W{{0,3}}[^\W\d]{{0,5}}\W?$)"
+    rf"(?<![\w.,(-])(?:{AMOUNT})(?:[,.:]-)?(?![\d%/)]| [%x折])"
 )
 _CURRENCY_ALONE = re.compile(CURRENCY)
 _LONGEST_LINE = 300
 _SHORT = 25  # characters around a price that are still a caption, not a sentence
 _LEAST_SCORE = 1.0
 _RIVALS = 12
+_FAR_STEPS = 6
 
 
 def asking_price(layout: Layout, *, is_sold_out: bool = False) -> str | None:
@@ -69,8 +70,9 @@ def _scored(line: Line, layout: Layout) -> Iterator[tuple[float, str]]:
     if not re.search("[1-9]", line.text):
         return
     with_currency = list(typed_parts(line.text, "price"))
+    bare = [] if len(line.text) > _SHORT else list(_BARE_AMOUNT.finditer(line.text))[:1]
     previous_end = 0
-    for match in with_currency or _BARE_AMOUNT.finditer(line.text):
+    for match in with_currency or bare:
         before = line.text[previous_end : match.start()].strip()
         previous_end = match.end()
         if not (digit := re.search("[1-9]", match[0])):
@@ -87,11 +89,16 @@ def _scored(line: Line, layout: Layout) -> Iterator[tuple[float, str]]:
             3 * layout.nearness(line)
             + 0.8 * is_named
             + 0.4 * is_labelled
-            - 0.7 * (not with_currency and not sign)
+            - (0.0 if with_currency or sign else _doubt(match[0]))
         )
         score -= 2.5 * bool(_OTHER_BEFORE.search(before) or _OTHER_AFTER.match(line.text, match.end()))
         score -= 1.0 * (match.start() > _SHORT and not is_labelled) + 0.3 * (len(line.text) > 3 * _SHORT)
         yield score + _setting_score(context), sign + match[0]
+
+
+def _doubt(bare_amount: str) -> float:
+    """Without a currency, a small whole number is more often a quantity or a count of reviews."""
+    return 2.5 if len(bare_amount) <= 2 else 0.9
 
 
 def _setting_score(context: Context) -> float:
@@ -99,5 +106,5 @@ def _setting_score(context: Context) -> float:
     nearest = " ".join(context.marks[:2])
     is_current = bool(_CURRENT_MARK.search(" ".join(context.marks[:1])))
     is_other = bool(_OTHER_MARK.search(" ".join(context.marks[:1]) if is_current else nearest))
-    score = 0.4 * is_current - 1.5 * is_other - 0.3 * ("regular" in nearest)
-    return score - 3.0 * context.struck - 1.5 * bool(context.link) - 0.15 * context.steps
+    score = 0.4 * is_current - 2.0 * is_other - 0.3 * ("regular" in nearest)
+    return score - 3.0 * context.struck - 1.5 * bool(context.link) - 0.15 * min(context.steps, _FAR_STEPS)

@@ -36,6 +36,7 @@ _PATTERNED = ("price", "phone", "email", "url", "date", "year")
 _TELLING = ("phone", "email", "address", "date")
 _UNDECLARED = {name: FieldSpec.model_validate(name) for name in ("price", "availability", "phone", "email")}
 _PLAINLY_LABELLED = 2 * SYNONYM + 0.4  # the score of a fitting value under a synonym
+_IN_URL = 0.4  # settles which of two labelled codes is the shop's own
 _LEAST_SHAPE = 0.2
 _PLAIN_SHAPE = 0.75
 _LEAST_NEARNESS = 0.3  # for a value without a label
@@ -124,8 +125,8 @@ class _Page:
 
     def _sku(self, scored: list[tuple[float, str]]) -> str | None:
         """One labelled as such, else the code in the page's address, else one under a related label."""
-        score, best = max(scored, default=(0.0, None))
         in_url = codes_in_url(self._document.url)
+        score, best = max(scored, key=lambda pair: pair[0] + _IN_URL * (pair[1] in in_url), default=(0.0, None))
         if score >= _PLAINLY_LABELLED or best in in_url:
             return best
         is_product = best or self._stock or asking_price(self._layout)

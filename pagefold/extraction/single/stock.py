@@ -39,16 +39,15 @@ def stock_notice(layout: Layout) -> str | None:
         is_marked = any(map(_STOCK_MARK.search, line.context.marks[:2]))
         if _BUY.search(line.text):
             scored.append((nearness - 1, line.text))
-        elif not line.context.link and (is_marked or _is_plain(line.text)):
+        elif not line.context.link and (is_marked or _is_plain(line.text, nearness)):
             scored.append((nearness + 0.3 * is_marked, line.text))
     return max(scored)[1] if scored else None
 
 
-def _is_plain(text: str) -> bool:
+def _is_plain(text: str, nearness: float) -> bool:
     """A bare "yes" or "3" reads as stock too, but only under a label."""
-    return shape_fit(text, "availability") > 0.5 or (
-        len(text.split()) <= 3 and len(text) > 5 and not text.isascii()
-    )
+    is_caption = nearness > 2 * _LEAST_NEARNESS and len(text.split()) <= 4 and len(text.encode()) > 6
+    return is_caption or shape_fit(text, "availability") > 0.5
 
 
 def stock_state(text: str) -> str | None:
