@@ -116,12 +116,14 @@ def _label_fit(label: str, name: str, kind: FieldType, hints: tuple[str, ...]) -
     words = words_of(label)
     if key in _concepts_by_label() or len(words) > 2 * _MOST_WORDS:
         return 0.0  # "company name" is something else than a name
+    # A name that no concept has, such as "imdb", is rare enough to count wherever a label holds it.
+    mention = MENTION if _concept_of(name, kind, hints) else RELATED
     best = 0.0
     for start in range(len(words)):
         for stop in range(start + 1, len(words) + 1):
             part = "".join(words[start:stop])
             if len(part) > 1 + part.isascii() and fits.get(part, 0.0) >= SYNONYM:
-                best = max(best, HEAD_WORD if stop == len(words) else MENTION)
+                best = max(best, HEAD_WORD if stop == len(words) else mention)
     return best
 
 

@@ -55,7 +55,8 @@ def find_subjects(document: Document, fields: Fields) -> Subjects:
         return Subjects(own=[*own, *({"offers": offer, "@node": offer.get("@node")} for offer in offers[:1])])
     if is_product_page(document):
         return Subjects()  # the items are its recommendations
-    rows = listed or [item for item in things if name_of(item)]
+    # People marked up outside a list are mostly the authors of what the page is about.
+    rows = listed or [item for item in things if name_of(item) and (wanted or kind_of(item) != "person")]
     return Subjects(rows=[row for row in rows if not _lies_aside(row)])
 
 

@@ -13,17 +13,18 @@ from pagefold.web.document import Document
 from pagefold.web.text import text_of
 
 _STRUCK = 'del, s, strike, [class*="old" i][class*="price" i], [class*="was" i][class*="price" i]'
+_OFTEN_INTERNAL = ("sku", "duration")  # marked up as a database key, or as "PT1H57M"
 _MOST_LOOKS = 30
 _DEEPEST_CUT = 0.25  # a price below this share of the old one is of something else
 
 
 def correct_by_page(record: RawRecord, document: Document, fields: Mapping[str, FieldSpec]) -> None:
-    """Replaces an internal key marked up as the SKU, and a price that the page has struck out."""
+    """Replaces a value meant for machines by the labelled one, and a price that the page has struck out."""
     for name, spec in fields.items():
         marked, meaning, shown = record.fields.get(name), concept_of(name, spec), None
         if not isinstance(marked, str):
             continue
-        if meaning == "sku" and not _is_shown(marked, document.html):
+        if meaning in _OFTEN_INTERNAL and not _is_shown(marked, document.html):
             shown = labelled_value(document, name, spec)
         elif meaning == "price":
             shown = _reduced_price(marked, document)

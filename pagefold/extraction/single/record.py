@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
-from pagefold.extraction.headings import heading_text, stated_titles, without_site_name
+from pagefold.extraction.headings import heading_text, name_key, stated_titles, without_site_name
 from pagefold.extraction.labels import (
     HEAD_WORD,
     RELATED,
@@ -12,10 +12,11 @@ from pagefold.extraction.labels import (
     concept_of,
     is_known_label,
     label_fit,
+    label_key,
     name_for_label,
     split_label,
 )
-from pagefold.extraction.rows import own_record
+from pagefold.extraction.rows import one_or_many, own_record
 from pagefold.extraction.shapes import field_fit, shape_fit, typed_part
 from pagefold.extraction.single.codes import codes_in_url, confirmed_code
 from pagefold.extraction.single.error_pages import is_error_page
@@ -33,15 +34,17 @@ _NAME_TYPES = ("title", "organization", "person", "name")
 # Values of these types are cut out of the text around them.
 _PATTERNED = ("price", "phone", "email", "url", "date", "year")
 # A value of these types needs no label: its look is enough.
-_TELLING = ("phone", "email", "address", "date")
+_TELLING = ("phone", "email", "address", "date", "url")
 _UNDECLARED = {name: FieldSpec.model_validate(name) for name in ("price", "availability", "phone", "email")}
 _PLAINLY_LABELLED = 2 * SYNONYM + 0.4  # the score of a fitting value under a synonym
 _IN_URL = 0.4  # settles which of two labelled codes is the shop's own
 _LEAST_SHAPE = 0.2
 _PLAIN_SHAPE = 0.75
+_INSIDE_SHAPE = 0.45  # as in "Call us on 555-0143 today"
 _LEAST_NEARNESS = 0.3  # for a value without a label
 _LONGEST_LINE = 200
 _MOST_UNDECLARED = 40
+_LIST_MARK = re.compile(r" [|/] |; |、")
 _CODE = re.compile(r"[^\s,;()]+(?: [A-Z\d][A-Z\d./-]*(?![^\s,;()]))*")
 
 
@@ -83,7 +86,7 @@ class _Page:
             others = {other: fields[other] for other in fields if other != name}
             value = self._name(name, spec) if name == subject else self._value(name, spec, others)
             if value:
-                found[name] = value
+                found[name] = value if name == subject else _listed(value, spec)
         return found if len(fields) == 1 or set(found) - {subject} else {}
 
     def everything(self) -> dict[str, Texts]:
@@ -99,15 +102,15 @@ class _Page:
         return found if name and (found.keys() & {"price", "phone"} or len(known) > 1) else {}
 
     def _name(self, name: str, spec: FieldSpec) -> str | None:
-        hinted = [each.value for each in self._labelled if each.label in spec.labels] if spec.labels else []
-        named = (each.value for each in self._labelled if label_fit(each.label, name, spec) >= SYNONYM)
-        titles = (without_site_name(title, self._document) for title in stated_titles(self._document))
-        return (
-            next(iter(hinted), None)
-            or heading_text(self._document)
-            or next(named, None)
-            or next(titles, None)
-        )
+        """The heading, unless the title repeats a labelled name and not the heading ("Job Overview")."""
+        hints = set(map(label_key, spec.labels))
+        labelled = [each for each in self._labelled if label_fit(each.label, name, spec) >= SYNONYM]
+        if hinted := [each.value for each in labelled if label_key(each.label) in hints]:
+            return hinted[0]
+        titles = stated_titles(self._document)
+        shown = [text for text in (heading_text(self._document), *(each.value for each in labelled)) if text]
+        echoed = [text for text in shown if any(name_key(text) in name_key(title) for title in titles)]
+        return next(iter([*echoed, *shown, *(without_site_name(t, self._document) for t in titles)]), None)
 
     def _value(self, name: str, spec: FieldSpec, others: Mapping[str, FieldSpec]) -> str | None:
         meaning = concept_of(name, spec)
@@ -174,7 +177,7 @@ class _Page:
             if nearness < _LEAST_NEARNESS or is_something_else or self._layout.is_heading(line):
                 continue
             shape = shape_fit(line.text, spec.type)
-            if shape >= (_PLAIN_SHAPE if spec.type in ("address", "date") else 0.45):
+            if shape >= (_PLAIN_SHAPE if spec.type not in ("phone", "email") else _INSIDE_SHAPE):
                 yield shape + nearness, _value_in(line.text, spec)
 
 
@@ -190,3 +193,14 @@ def _value_in(text: str, spec: FieldSpec) -> str:
         code = _CODE.match(text.lstrip("#"))
         return code[0].rstrip(".") if code else ""
     return (typed_part(text, spec.type) if spec.type in _PATTERNED else None) or text
+
+
+def _listed(text: str, spec: FieldSpec) -> Texts:
+    """Several people or categories on one line are several values."""
+    if spec.type not in ("person", "category"):
+        return text
+    parts = _LIST_MARK.split(text)
+    by_comma = text.split(", ")
+    if spec.type == "person" and all(shape_fit(part, "person") >= _PLAIN_SHAPE for part in by_comma):
+        parts = max(parts, by_comma, key=len)
+    return one_or_many([part for part in parts if part] or [text])
