@@ -15,6 +15,7 @@ class Conventions(NamedTuple):
     currency: str | None = None
     date_order: DateOrder | None = None
     decimal: DecimalMark | None = None
+    date_order_is_stated: bool = False  # by the config, and not only usual in the country
 
 
 class Doubt(Struct, frozen=True):
@@ -65,6 +66,7 @@ def conventions_of(settings: SourceSettings, host: str, language_tag: str | None
         settings.currency,
         settings.date_order or _date_order(country, language),
         settings.decimal or _decimal_mark(country, language),
+        settings.date_order is not None,
     )
 
 

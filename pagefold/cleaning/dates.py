@@ -1,10 +1,9 @@
 """Dates as ISO 8601: a whole day, or only as much as the text gives (2010-06, 2010)."""
 
 import re
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 
 from pagefold.cleaning.conventions import Conventions, Doubt, Reading
-from pagefold.schemas.config.input import DateOrder
 
 # English, German, French, Spanish, Italian, Portuguese, Dutch, Swedish, Polish, Turkish and Russian.
 _MONTH_NAMES = (
@@ -50,10 +49,12 @@ _NUMERIC = re.compile(r"(?<![\d./-])(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d
 _CHINESE_DATE_PART = re.compile("[〇○零一二三四五六七八九十]+(?=[年月日号])")
 _CHINESE_DIGITS = str.maketrans("〇○零一二三四五六七八九", "000123456789")
 _UNIX_TIME = re.compile(r"(1\d{9})(?:\d{3})?")
+_SPREADSHEET_DAYS = re.compile(r"([1-5]\d{4})(?:[.,]\d+)?")
+_SPREADSHEET_DAY_ZERO = date(1899, 12, 30)
 _A_YEAR = re.compile(r"(?<!\d)[12]\d{3}(?!\d)")
 _GROUPED_YEAR = re.compile(r"^([12])[,. '](\d{3})(?:[.,]0+)?$")  # a spreadsheet took it for a quantity
 _FIRST_YEAR_OF_1900S = 69  # as POSIX reads two-digit years
-DATE_ORDER_SETTING = 'date_order = "dmy" (or "mdy")'
+_ORDER_SETTING = 'date_order = "dmy" (or "mdy")'
 
 
 def read_date(text: str, conventions: Conventions) -> Reading:
@@ -65,11 +66,14 @@ def read_date(text: str, conventions: Conventions) -> Reading:
         return text
     if seconds := _UNIX_TIME.fullmatch(text):
         return datetime.fromtimestamp(int(seconds[1]), UTC).date().isoformat()
+    if days := _SPREADSHEET_DAYS.fullmatch(text):
+        day = _SPREADSHEET_DAY_ZERO + timedelta(days=int(days[1]))
+        return Doubt(day.isoformat(), "looks like a spreadsheet's count of days")
     plain = _CHINESE_DATE_PART.sub(_arabic, text.lower())
     if found := _first_match(_WHOLE_DAYS, plain):
         return _from_parts(text, **found.groupdict())
     if found := _NUMERIC.search(plain):
-        return _from_numbers(text, found, conventions.date_order)
+        return _from_numbers(text, found, conventions)
     if found := _first_match(_PARTIAL, plain):
         return _from_parts(text, **found.groupdict())
     return Doubt(text, "is no whole date")
@@ -106,15 +110,20 @@ def _from_parts(text: str, year: str, month: str | None = None, day: str | None 
     return whole if day else whole[: len("YYYY-MM" if month else "YYYY")]
 
 
-def _from_numbers(text: str, found: re.Match[str], order: DateOrder | None) -> str | Doubt:
+def _from_numbers(text: str, found: re.Match[str], conventions: Conventions) -> str | Doubt:
     first, mark, second, last = found.groups()
+    order = conventions.date_order
     if order == "ymd" and len(first) == len(last) == 2:
         return _from_parts(text, first, second, last)
-    day_first, month_first = _from_parts(text, last, second, first), _from_parts(text, last, first, second)
-    if int(first) > 12 or int(first) == int(second):
-        return day_first
-    if int(second) > 12 or order == "mdy":
-        return month_first
-    if order == "dmy" or mark == ".":  # countries that write dates with dots put the day first
-        return day_first
-    return Doubt(text, "may have the day or the month first", DATE_ORDER_SETTING)
+    if mark == "." and not conventions.date_order_is_stated:
+        order = "dmy"  # wherever dates are written with dots
+    readings = {"dmy": _from_parts(text, last, second, first), "mdy": _from_parts(text, last, first, second)}
+    if int(first) == int(second):
+        return readings["dmy"]
+    if max(int(first), int(second)) <= 12:
+        return readings.get(order or "") or Doubt(text, "may have the day or the month first", _ORDER_SETTING)
+    evident = "dmy" if int(first) > 12 else "mdy"
+    day = readings[evident]
+    if order in readings and order != evident and isinstance(day, str):
+        return Doubt(day, f"is not in the order assumed for its source, {order}", _ORDER_SETTING)
+    return day

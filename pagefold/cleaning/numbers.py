@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from pagefold.cleaning.conventions import Conventions, Doubt, Reading
 from pagefold.schemas.config.input import DecimalMark
+from pagefold.schemas.records import Scalar
 
 DIGITS = r"(?:\d{1,3}(?:[ '’]\d{3})+(?!\d)|\d+|(?<![\w.])(?=\.\d))(?:[.,]\d+)*"
 _FACTORS = {
@@ -25,7 +26,8 @@ SCALE = (
     r"| ?(?i:thousand|lakhs?|million|mio|crore|bn|billion|mrd)\b|[kK](?![^\W\u4e00-\u9fff]))"
 )
 _NUMBER = re.compile(rf"(?P<minus>(?<![\w-])[-−])?(?P<digits>{DIGITS})(?P<scale>{SCALE})?")
-_MACHINE_NUMBER = re.compile(r"[-+]?\d+(?:\.\d+)?[eE][-+]?\d{1,3}|[-+]?\d+\.(?:\d{1,2}|\d{4,})")
+EXPONENT_FORM = r"[-+]?\d+(?:\.\d+)?[eE][-+]?\d\d?"
+_MACHINE_NUMBER = re.compile(EXPONENT_FORM + r"|[-+]?\d+\.(?:\d{1,2}|\d{4,})")
 _GROUPED = re.compile(r"\d{1,3}(?:[.,]\d{2,3})*[.,]\d{3}")
 _OUT_OF = re.compile(r" ?(?:/|out of|of|von|sur|de) ?(?:5|10|100)(?:[.,]0)?\b")
 _ACCOUNTING_NEGATIVE = re.compile(r"\([\d.,]+\)|[\d.,]+-")
@@ -41,18 +43,20 @@ _DEGREES = re.compile(
     r"(?P<after>[NSEW])?"
 )
 _LARGEST_EXACT_FLOAT = 2**53
-DECIMAL_SETTING = 'decimal = "," (or ".")'
 
 
 class Amount(NamedTuple):
     value: Decimal
-    ambiguous: bool = False  # it is 1,234 or 1.234, and nothing told the decimal mark
+    doubt: str | None = None  # about its decimal mark
+
+    def reading(self, value: Scalar | None) -> Reading:
+        return Doubt(value, self.doubt, 'decimal = "," (or ".")') if self.doubt else value
 
 
 def read_amount(digits: str, scale: str | None, decimal: DecimalMark | None) -> Amount | None:
     """Reads what DIGITS and SCALE matched, or gives None if its marks fit no country's habit."""
     plain = re.sub("[ '’]", "", digits)
-    whole, fraction, ambiguous = plain, "", False
+    whole, fraction, doubt = plain, "", None
     last = max(plain.rfind("."), plain.rfind(","))
     if last >= 0 and plain.count(mark := plain[last]) == 1:
         before, after = plain[:last], plain[last + 1 :]
@@ -60,11 +64,14 @@ def read_amount(digits: str, scale: str | None, decimal: DecimalMark | None) -> 
         may_group = may_group and not before.startswith("0")
         if not may_group or mark == (decimal or "."):
             whole, fraction = before or "0", after
-        ambiguous = may_group and decimal is None
+        if may_group and decimal is None:
+            doubt = "may have a decimal or a thousands mark"
+        elif fraction and (mark, decimal) == (",", "."):  # the reverse is common: programs write points
+            doubt = "has a decimal comma, though a point is assumed for its source"
     if not whole.isdigit() and not _GROUPED.fullmatch(whole):
         return None
     value = Decimal(f"{re.sub('[.,]', '', whole)}.{fraction}")
-    return Amount(value * _FACTORS[scale.strip().lower()] if scale else value, ambiguous)
+    return Amount(value * _FACTORS[scale.strip().lower()] if scale else value, doubt)
 
 
 def plain_number(value: Decimal | float) -> int | float | None:
@@ -97,12 +104,7 @@ def read_number(text: str, conventions: Conventions) -> Reading:
     if amount is None or len(found) > 1:
         return Doubt(text, "is not one number")
     negative = found[0]["minus"] or _ACCOUNTING_NEGATIVE.fullmatch(text)
-    number = plain_number(-amount.value if negative else amount.value)
-    return (
-        Doubt(number, "may have a decimal or a thousands mark", DECIMAL_SETTING)
-        if amount.ambiguous
-        else number
-    )
+    return amount.reading(plain_number(-amount.value if negative else amount.value))
 
 
 def read_coordinate(text: str, _: Conventions) -> Reading:

@@ -4,8 +4,8 @@ import re
 
 from pagefold.cleaning.conventions import Conventions, Doubt, Reading, words
 from pagefold.cleaning.numbers import (
-    DECIMAL_SETTING,
     DIGITS,
+    EXPONENT_FORM,
     SCALE,
     plain_number,
     read_amount,
@@ -44,15 +44,17 @@ _SIGN = "|".join(map(re.escape, sorted([*_CURRENCY_OF, *_SHARED_SIGNS], key=len,
 _CURRENCY = rf"(?i:(?<![{_LETTER}])(?:{_SIGN})(?![{_LETTER}])|[$€£¥])"
 # In "2 for 1 $5" the sign belongs to the 5. In "19€99" and "3块5" the digits after it are the fraction.
 _AMOUNT = re.compile(
-    rf"(?:(?P<before>{_CURRENCY})(?:(?<=[^\W\d])\.|:)? ?)?(?P<minus>(?<![\w ])-)?(?P<digits>{DIGITS})(?:[.,][-–]+)?"
+    rf"(?:(?P<before>{_CURRENCY})(?:(?<=[^\W\d])\.|:)? ?)?"
+    rf"(?P<minus>(?<![\w ])-)?(?P<digits>{DIGITS})(?:[.,][-–]+)?"
     rf"(?P<scale>{SCALE}|[Mw]\b)?"
     rf"(?:[€块](?P<cents>\d\d?)(?![\d.,])| ?(?P<after>{_CURRENCY})(?!\d)|(?P<percent> ?[%折]))?"
 )
-_PLAIN = re.compile(r"(\$?)(\d+(?:\.\d\d?)?)")
+_PLAIN = re.compile(rf"(\$?)(\d{{1,15}}(?:\.\d\d?)?|{EXPONENT_FORM})")
 _CURRENT = re.compile(
     r"\b(?:now|sale|our price|jetzt|nur|ahora|maintenant)\b|现价|售价|促销价|到手价|券后", re.I
 )
 _FORMER = re.compile(r"(?:\b(?:was|save|list price|rrp|msrp|uvp|statt|antes)|原价|市场价|立减|省)\W*$", re.I)
+_THREE_DIGITS_AFTER_MARK = re.compile(r"[.,]\d{3}$")
 _RANGE = re.compile(r" ?(?:[-–—~至到]|to|bis) ?")
 _FREE = words("free gratis gratuit kostenlos grátis бесплатно 免费 免費 無料")
 
@@ -73,11 +75,9 @@ def read_price(text: str, conventions: Conventions) -> Reading:
     if amount is None or plain_number(amount.value) is None:
         return Doubt(None, "holds no amount")
     price = Price(float(-amount.value if found["minus"] else amount.value), currency)
-    if amount.ambiguous:
-        return Doubt(price, "may have a decimal or a thousands mark", DECIMAL_SETTING)
     if len(amounts) > 1 and not (sign or _RANGE.fullmatch(text, amounts[0].end(), amounts[1].start())):
         return Doubt(price, "holds several numbers and no currency")
-    return price
+    return amount.reading(price)
 
 
 def currency_of(sign: str, conventions: Conventions) -> str | None:
@@ -121,6 +121,8 @@ def _asking_price(text: str, amounts: list[re.Match[str]]) -> tuple[re.Match[str
 
 def _decimal_mark(digits: str, currency: str | None, scale: str | None) -> DecimalMark | None:
     """What the currency tells about 1,299 or 1.299: few have three decimals."""
+    if not _THREE_DIGITS_AFTER_MARK.search(digits):
+        return None
     if currency in _THREE_DECIMALS or (scale and "." in digits) or (currency and "," in digits):
         return "."
     return "," if currency and currency not in _WRITTEN_WITH_POINT else None

@@ -13,6 +13,7 @@ _ENTITY = re.compile(r"&(?:amp;|#0*38;)*(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|\w{2,3
 _MOST_ESCAPINGS = 8
 # Controls and invisible marks. The zero-width joiners stay: they spell Persian words and emoji.
 _INVISIBLE = re.compile(
+    "\x1b\\[[0-9;]{0,20}m|"  # a terminal's colour codes
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069"
     "\ud800-\udfff\ufeff\ufffe\uffff]"
 )

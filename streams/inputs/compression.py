@@ -69,5 +69,7 @@ def _read_some(stream: BufferedIOBase, most: int) -> bytes:
         return stream.read1(most)
     except EOFError:
         raise RefusedError("the compressed file is cut short; what came before was read") from None
+    except MemoryError:
+        raise RefusedError("unpacking this file needs more memory than there is") from None
     except (OSError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
         raise RefusedError(f"the rest of the file can't be read: {error}") from None

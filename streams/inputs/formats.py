@@ -22,7 +22,8 @@ _BY_SUFFIX: dict[str, Format] = {
     **dict.fromkeys((".html", ".htm", ".xhtml", ".shtml"), "html"),
     ".warc": "warc",
 }
-_ARRAY_OR_INDENTED = re.compile(rb'\[\s*(?:\{|\]\s*$|$)|\[[ \t]*\r?\n|\{[ \t]*\r?\n\s+"')
+# An array, an indented object, or lines that end in a bare carriage return.
+_NOT_ONE_A_LINE = re.compile(rb'\[\s*(?:\{|\]\s*$|$)|\[[ \t]*\r?\n|\{[ \t]*\r?\n\s+"|\{[^\r\n]*\}\r\{')
 _OBJECT_LINE = re.compile(rb'^\s*\{\s*"', re.MULTILINE)
 _HTML = re.compile(rb"<(?:!doctype html|html|head|body)\b", re.IGNORECASE)
 _NOT_READ = {
@@ -72,6 +73,6 @@ def _format_of(file: InputFile, head: bytes) -> Format | None:
     for magic, what in _NOT_READ.items():
         if head.startswith(magic):
             raise RefusedError(f"this is {what}")
-    if kind in (None, "json lines") and _ARRAY_OR_INDENTED.match(start):
+    if kind in (None, "json lines") and _NOT_ONE_A_LINE.match(start):
         return "json"
     return kind or ("json lines" if start.startswith(b"{") or _OBJECT_LINE.search(start) else "table")

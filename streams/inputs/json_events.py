@@ -8,6 +8,7 @@ from pagefold.schemas.errors import RefusedError
 from pagefold.streams.inputs.items import Item, too_large, unreadable
 
 _CHUNK_BYTES = 2**18
+_MOST_DEPTH = 10_000  # less deep items are refused one by one, when they are decoded
 _UP_TO_BRACKET = re.compile(rb'(?:[^"\[\]{}]++|"(?:[^"\\]++|\\.)*+")*+[\[\]{}]', re.DOTALL)
 _BETWEEN_ITEMS = b", \t\r\n"
 _BLANK = b" \t\r\n\x1a"  # DOS ends a file with 1A
@@ -36,8 +37,8 @@ def read_json_values(stream: BufferedReader, limit: int) -> Iterator[Item]:
     while True:
         found = _UP_TO_BRACKET.match(pending, scanned)
         if found is None:
-            if len(pending) > limit:
-                yield too_large(limit, line, bytes(pending))
+            if len(pending) > limit or depth > _MOST_DEPTH:
+                yield too_large(limit, line, bytes(pending)) if len(pending) > limit else unreadable("JSON nested too deeply", line)
                 raise RefusedError("the rest of this JSON file was not read; JSON lines would go on")
             # Doubling keeps the scans of one long string linear.
             more = stream.read(len(pending)) if len(pending) > _CHUNK_BYTES else stream.read1(_CHUNK_BYTES)
@@ -54,7 +55,9 @@ def read_json_values(stream: BufferedReader, limit: int) -> Iterator[Item]:
             yield Item(bytes(pending[:scanned]), scanned, line)
         else:
             if stray := bytes(pending[: scanned - 1].strip(_BETWEEN_ITEMS)):
-                yield unreadable("not a JSON object", line + pending.count(b"\n", 0, pending.find(stray)), stray)
+                yield unreadable(
+                    "not a JSON object", line + pending.count(b"\n", 0, pending.find(stray)), stray
+                )
             if bracket == b"{" or (bracket == b"[" and in_array):
                 depth, scanned = 1, scanned - 1
             else:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from pagefold.schemas.columns import column_key
 from pagefold.schemas.config import Config
 from pagefold.schemas.errors import RefusedError
+from pagefold.streams.inputs.csv_rows import Row, bounded_lines, split_rows
 from pagefold.streams.inputs.items import Item, unreadable
 
 _DELIMITERS = ",;\t|"
@@ -19,34 +20,24 @@ _NAMES_OF_SURE_HEADER = 2
 _MOST_LINES_ABOVE_HEADER = 30
 _LONGEST_HEADER = 2**16
 _EXCEL_DELIMITER_LINE = re.compile(r'"?sep=([^"\r\n])"?\s*')
-_UNDECODED = re.compile("[\udc80-\udcff\0]")
-_TOO_LONG = "\udc80too long\n"  # stands in for such a line; no decoded text holds it
+_UNDECODED = re.compile("[\udc80-\udcff]")
+_TOTAL_ROW = re.compile(r"(?:(?:grand )?totals?|sum(?:me)?|gesamt|合计|总计|合計):?[\d\W]*", re.IGNORECASE)
 _ENCODING_HINT = 'Save it as UTF-8, or set encoding = "gb18030" (or "cp1252", "utf-16") under [input].'
 
 
 def read_table(stream: BufferedReader, config: Config, source: str) -> Iterator[Item]:
     settings = config.input.of_source(source)
     limit = config.limits.event_bytes
-    csv.field_size_limit(max(limit, csv.field_size_limit()))
     text = TextIOWrapper(stream, settings.encoding, errors="surrogateescape", newline="")
-    lines = _lines(text, limit)
+    lines = bounded_lines(text, limit)
     try:
         top, header_at, delimiter = _find_header(lines, _known_columns(config), settings.delimiter)
-        if top and _UNDECODED.search(top[header_at]):
+        if top and (_UNDECODED.search(top[header_at]) or "\0" in top[header_at]):
             raise RefusedError(f"not {settings.encoding} text. {_ENCODING_HINT}")
-        rows = _rows(chain(top[header_at:], lines), delimiter, header_at + 1)
+        rows = split_rows(chain(top[header_at:], lines), delimiter, header_at + 1, limit)
         yield from _records(rows, settings.encoding)
     except UnicodeError:
         raise RefusedError(f"not {settings.encoding} text. {_ENCODING_HINT}") from None
-
-
-def _lines(text: TextIOWrapper, limit: int) -> Iterator[str]:
-    while line := text.readline(limit + 1):
-        if len(line) > limit:
-            while line and not line.endswith(("\n", "\r")):
-                line = text.readline(limit)
-            line = _TOO_LONG
-        yield line
 
 
 def _known_columns(config: Config) -> set[str]:
@@ -95,69 +86,44 @@ def _find_header(lines: Iterator[str], known: set[str], stated: str | None) -> t
     return top, header.at, header.delimiter if header.width > 1 else _NO_DELIMITER
 
 
-Row = tuple[int, list[str] | Item]
-
-
-def _rows(lines: Iterator[str], delimiter: str, number: int) -> Iterator[Row]:
-    """Each row with its line. After a broken one, reading resumes at its second line."""
-    again: list[str] = []  # in reverse
-    taken: list[str] = []
-
-    def feed() -> Iterator[str]:
-        while line := again.pop() if again else next(lines, ""):
-            taken.append(line)
-            yield line
-
-    while True:
-        try:
-            for cells in csv.reader(feed(), delimiter=delimiter, skipinitialspace=True, strict=True):
-                yield number, cells
-                number += len(taken)
-                taken.clear()
-            return
-        except csv.Error:
-            yield number, _read_loosely(taken[0], delimiter, number)
-            again += reversed(taken[1:])
-            number += 1
-            taken.clear()
-
-
-def _read_loosely(line: str, delimiter: str, number: int) -> list[str] | Item:
-    """Text after a closing quote, as in `"Oak" stool`, is plain to read. An open quote is not."""
-    if line.count('"') % 2 == 0:
-        try:
-            return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-        except csv.Error:
-            pass
-    return unreadable("a quote is opened and not closed", number, line.encode(errors="replace"))
-
-
 def _records(rows: Iterator[Row], encoding: str) -> Iterator[Item]:
     header: list[str] = []
     repeats = False
+    total: Item | None = None  # held back: it is a record unless it is the last row
     for number, cells in rows:
         if isinstance(cells, Item):
             yield cells
             continue
         whole = "".join(cells)
-        if not whole.strip(" \t\x1a"):
+        if not whole.strip(" \t\x1a") or cells == header:  # files that were joined repeat the header
             continue
         if not header:
             header = [cell.strip() for cell in cells]
             repeats = len(set(header)) < len(header) or "" in header
-        elif whole == _TOO_LONG.strip():
-            yield unreadable("the row is longer than limits.event_bytes", number)
-        elif not whole.isprintable() and _UNDECODED.search(whole):
-            yield unreadable(f"not {encoding} text. {_ENCODING_HINT}", number, _quote(cells))
-        elif len(cells) > len(header) and "".join(cells[len(header) :]).strip():
-            problem = f"{len(cells)} cells under {len(header)} columns: a delimiter lacks its quotes"
-            yield unreadable(problem, number, _quote(cells))
-        elif cells != header:  # files that were joined repeat it
-            yield Item(
-                _gather(header, cells) if repeats else dict(zip(header, cells, strict=False)),
-                len(whole),
-                number,
-            )
+            continue
+        if total:
+            yield total
+            total = None
+        if problem := _problem(cells, whole, len(header), encoding):
+            yield unreadable(problem, number, ",".join(cells).encode(errors="replace"))
+            continue
+        item = Item(_gather(header, cells) if repeats else dict(zip(header, cells, strict=False)), len(whole), number)
+        if "" in cells and _TOTAL_ROW.fullmatch(whole):
+            total = item
+        else:
+            yield item
+    if total:
+        yield total._replace(problem="the last row is a total, not a record")
+
+
+def _problem(cells: list[str], whole: str, width: int, encoding: str) -> str | None:
+    if not whole.isprintable() and _UNDECODED.search(whole):
+        return f"not {encoding} text. {_ENCODING_HINT}"
+    if "".join(cells[width:]).strip():
+        return f"{len(cells)} cells under {width} columns: a delimiter lacks its quotes"
+    if len(cells) == 1 and width > 2:
+        return f"one cell under {width} columns: a note, or another delimiter"
+    return None
 
 
 def _gather(header: list[str], cells: list[str]) -> dict[str, Any]:
@@ -169,5 +135,3 @@ def _gather(header: list[str], cells: list[str]) -> dict[str, Any]:
     return {name: found if len(found) > 1 else found[0] for name, found in values.items()}
 
 
-def _quote(cells: list[str]) -> bytes:
-    return ",".join(cells).encode(errors="replace")

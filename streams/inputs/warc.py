@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from io import BufferedReader
+from math import inf
 from typing import Any
 
 from warcio.archiveiterator import WARCIterator
@@ -11,17 +12,37 @@ from warcio.statusandheaders import StatusAndHeadersParserException
 
 from pagefold.streams.inputs.items import Item, too_large, unreadable
 
+_MOST_HEADER_BYTES = 2**20
 _NOT_MODIFIED = "304"
 _GONE = ("404", "410")
 _KEPT_HEADERS = ("content-type", "content-language")  # the rest may hold cookies, and no stage reads them
 
 
+class _Metered:
+    """warcio would hold a header of any length."""
+
+    def __init__(self, stream: BufferedReader) -> None:
+        self._stream = stream
+        self.allowance: float = _MOST_HEADER_BYTES
+
+    def read(self, size: int) -> bytes:
+        self.allowance -= size
+        if self.allowance < 0:
+            raise ArchiveLoadFailed("a header has no end")
+        return self._stream.read(size)
+
+
 def read_warc(stream: BufferedReader, limit: int) -> Iterator[Item]:
     number = 0
+    metered = _Metered(stream)
     try:
-        for number, record in enumerate(WARCIterator(stream), 1):
+        for number, record in enumerate(WARCIterator(metered), 1):
+            metered.allowance = inf
             if item := _read_record(record, number, limit):
                 yield item
+            while record.raw_stream.read(_MOST_HEADER_BYTES):
+                pass
+            metered.allowance = _MOST_HEADER_BYTES
     except (ArchiveLoadFailed, StatusAndHeadersParserException, EOFError, AttributeError):
         # warcio raises AttributeError for a record without its target.
         yield unreadable("the rest of this WARC file is damaged; what came before was read", number + 1)
@@ -48,8 +69,7 @@ def _read_record(record: Any, number: int, limit: int) -> Item | None:
     packing = (http.get_header("content-encoding") or "identity").lower() if http else "identity"
     if packing not in ("identity", *Decompressing.get_supported_decompressors()):
         return unreadable(f'{url}: the content encoding "{packing}" is not supported', number)
-    body = record.content_stream().read(limit + 1)
-    if len(body) > limit:
+    if (record.length or 0) > limit or len(body := record.content_stream().read(limit + 1)) > limit:
         return too_large(limit, number, url.encode())
     record.raw_stream.read(limit)
     if about.get_header("WARC-Truncated") or getattr(record.raw_stream, "limit", 0):

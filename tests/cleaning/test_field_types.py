@@ -77,6 +77,7 @@ SURE = {
         ("3 packs from $12.50", Price(12.5, "USD")),
         ("Pack of 2 $5.00", Price(5, "USD")),
         ("Save 20%! Was $59.00, now $47.20", Price(47.2, "USD")),
+        ("1.2995E+03", Price(1299.5)),
         ("Free", Price(0)),
         (1.299, Price(1.299), DE),
         ({"amount": "49.00", "currency": "eur"}, Price(49, "EUR")),
@@ -115,7 +116,7 @@ SURE = {
         ("一九七一年三月二十四日", "1971-03-24"),
         ("03/24/1971", "1971-03-24"),
         ("24/03/1971", "1971-03-24"),
-        ("01.02.2024", "2024-02-01"),
+        ("01.02.2024", "2024-02-01", US),
         ("01/02/2024", "2024-01-02", US),
         ("01/02/2024", "2024-02-01", GB),
         ("Knopf; 1 edition (June 22, 2010)", "2010-06-22"),
@@ -158,6 +159,7 @@ DOUBTFUL = [
     ("date", "3 days ago", "3 days ago", "kept as text"),
     ("date", "March 24", "March 24", "kept as text"),
     ("date", "24/03/71", "1971-03-24", "century"),
+    ("date", "44279", "2021-03-24", "count of days"),
     ("year", "2010–2015", "2010–2015", "not one year"),
     ("number", "1,234", 1234, "decimal ="),
     ("number", "1 hour, 33 minutes", "1 hour, 33 minutes", "not one number"),
@@ -219,6 +221,16 @@ def test_a_coordinate_has_no_thousands(given, wanted):
 )
 def test_the_config_outranks_the_domain_and_that_the_language(settings, where, wanted):
     assert cleaner_of("date", **settings).clean({"value": "01/02/2024"}, **where) == {"value": wanted}
+
+
+@pytest.mark.parametrize(
+    ("kind", "given", "wanted", "setting"),
+    [("date", "24/03/2021", "2021-03-24", "date_order"), ("number", "2,5", 2.5, "decimal")],
+)
+def test_a_value_that_contradicts_its_countrys_habit_is_pointed_out(kind, given, wanted, setting):
+    cleaner = cleaner_of(kind, country="US")
+    assert cleaner.clean({"value": given}, source="a") == {"value": wanted}
+    assert f"Set {setting} =" in cleaner.notices()[0]
 
 
 def test_a_local_number_gets_no_country_code_without_its_area_code():

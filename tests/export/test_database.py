@@ -40,14 +40,20 @@ def export(pagefold, tmp_path):
 
 
 def test_tables_are_made_from_the_declared_fields(store, export, database):
-    store(STOOL | {"released": "24 March 2021", "weight (kg)": "2,5"}, TWIN, KETTLE | {"released": "June 2020"})
+    store(
+        STOOL | {"released": "24 March 2021", "weight (kg)": "2,5"}, TWIN, KETTLE | {"released": "June 2020"}
+    )
     export(database.url)
-    columns = 'member_count, price, price_currency, CAST(released AS TEXT), released_text, "weight (kg)", tags'
+    columns = (
+        'member_count, price, price_currency, CAST(released AS TEXT), released_text, "weight (kg)", tags'
+    )
     assert database.run(f"SELECT {columns} FROM entities ORDER BY name") == [
         (2, 49.5, "USD", "2021-03-24", None, 2.5, None),
         (1, None, None, None, "2020-06", None, "steel | kitchen"),
     ]
-    members = "SELECT mpn, source, record_id FROM entities JOIN entities_members USING (entity_id) ORDER BY 1, 2"
+    members = (
+        "SELECT mpn, source, record_id FROM entities JOIN entities_members USING (entity_id) ORDER BY 1, 2"
+    )
     assert database.run(members) == [("OS-4471", "a", "1"), ("OS-4471", "b", "1"), ("SK-9", "a", "2")]
     values = database.run("SELECT field, value FROM entities_values ORDER BY position")
     assert values == [("tags", "steel"), ("tags", "kitchen")]

@@ -35,7 +35,9 @@ def test_csv_has_a_column_for_each_field(store, pagefold):
 
 def test_xml_has_an_element_for_each_value_and_member(store, pagefold):
     store(STOOL)
-    [entity] = ElementTree.fromstring(pagefold("export", "--state", "state.db", "--format", "xml").stdout_bytes)
+    [entity] = ElementTree.fromstring(
+        pagefold("export", "--state", "state.db", "--format", "xml").stdout_bytes
+    )
     assert [field.text for field in entity.iter("field")] == [STOOL["name"], "49.5", "oak", "seat"]
     assert entity.find("field[@name='price']").get("currency") == "EUR"
     assert entity.find("member").attrib == {"source": "a", "id": "1"}
@@ -44,7 +46,11 @@ def test_xml_has_an_element_for_each_value_and_member(store, pagefold):
 @given(st.text('=+-@＝ \t\r\n;,"a', max_size=6), st.sampled_from(",;\t"))
 def test_no_cell_becomes_a_formula_whatever_the_spreadsheets_delimiter(text, delimiter):
     lines = csv_lines([entity_named(text)], {"name": FieldSpec(type="text"), "=x": FieldSpec(type="text")})
-    cells = [cell for row in csv.reader(io.StringIO("".join(lines), newline=""), delimiter=delimiter) for cell in row]
+    cells = [
+        cell
+        for row in csv.reader(io.StringIO("".join(lines), newline=""), delimiter=delimiter)
+        for cell in row
+    ]
     assert not any(re.match("[-=+@＝]", cell) for cell in cells)
 
 

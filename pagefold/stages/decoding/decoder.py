@@ -75,6 +75,8 @@ class EventDecoder:
         ]
 
     def _new_layout(self, keys: tuple[str, ...], source: str) -> Layout:
+        if sum(map(len, keys)) > (limit := self._config.limits.value_characters):
+            raise RefusedError(f"its keys are longer than {limit:,} characters (limits.value_characters)")
         layout = Layout(keys, self._config, source)
         if not layout.is_page and len(self._record_keys) < _MOST_KEYS_KEPT:
             self._record_keys.update(dict.fromkeys(keys))

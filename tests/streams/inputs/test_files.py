@@ -44,6 +44,7 @@ def test_a_file_that_is_cut_short_is_reported_and_the_next_is_read(read, compres
         "\n".join(json.dumps(event, indent=2) for event in EVENTS),
         "\ufeff" + LINES.decode().replace("\n", "\r\n\r\n"),
         LINES.decode().rstrip(),
+        LINES.decode().replace("\n", "\r"),
     ],
 )
 def test_every_layout_of_json_gives_the_same_events(read, text):

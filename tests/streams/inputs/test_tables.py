@@ -62,6 +62,17 @@ def test_a_broken_row_is_reported_and_swallows_no_other(read):
     assert [whole["name"], loose["name"], inches["name"]] == ["two\nlines", "Oak stool", '12" tray']
 
 
+def test_a_total_and_a_note_below_the_table_are_not_records(read):
+    firm, oak, note, total = rows(read({"a.csv": "id,name,price\n,Total,4\n2,Oak,5\nIn euros\n,Total,9\n"}))
+    assert [firm["name"], oak["name"]] == ["Total", "Oak"]
+    assert "a note" in note
+    assert "is a total" in total
+
+
+def test_a_quote_left_open_in_every_row_does_not_square_the_work(read):
+    assert len(read({"a.csv": "id,name\n" + 'x","y\n' * 20_001})) == 20_001
+
+
 @pytest.mark.parametrize("encoding", ["gb18030", "utf-16"])
 def test_another_encoding_is_refused_until_the_config_names_it(read, encoding):
     files = {"shop.csv": COMMAS.encode(encoding)}

@@ -4,9 +4,9 @@ import subprocess
 
 import pytest
 
+from tests.support.loopback import Reply, Server
 from tests.support.services import skipping_if_unavailable
 from tests.support.services.processes import UnavailableError
-from tests.support.loopback import Reply, Server
 
 PAGE = "<html><h1>青禾茶壶</h1>".encode("gbk")
 URL = "https://shop.example/p/1"
@@ -100,7 +100,7 @@ def test_a_bad_record_is_reported_and_the_next_is_read(read, bad, problem):
     assert second.payload["body_base64"] == PAGE
 
 
-@pytest.mark.parametrize("end", [record("response", response(PAGE))[:-10], b"not a record\r\n\r\n"])
+@pytest.mark.parametrize("end", [record("response", response(PAGE))[:-10], b"not a record\r\n\r\n", b"WARC/1.1\r\nA: " + b"x" * 2**21], ids=["cut", "junk", "endless"])
 def test_a_damaged_end_is_reported(read, end):
     first, second = read({"a.warc": record("response", response(PAGE)) + end})
     assert (first.problem, bool(second.problem)) == (None, True)
