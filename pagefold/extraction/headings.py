@@ -11,9 +11,9 @@ from pagefold.web.text import text_of, tidy
 _TITLE_SEPARATOR = re.compile(r"\s+(?:[-–—|·•»›:/]|::)\s+|\s*[|｜_]\s*|(?<=[^\x00-\u2fff])[-–—]+")
 _NOT_WORD = re.compile(r"[\W_]+")
 _LONGEST_NAME = 300
-_MOST_HEADINGS = 60
+_MOST_HEADINGS = 120
 _NAME_LIKE = (
-    'h1, h2, h3, [itemprop="name"], [class*="product" i][class*="name" i], '
+    'h1, h2, h3, h4, h5, [itemprop="name"], [class*="product" i][class*="name" i], '
     '[class*="product" i][class*="title" i], [id*="title" i], [id*="name" i], [class~="title" i]'
 )
 SAME_NAME = 0.85
