@@ -10,9 +10,8 @@ from pagefold.streams.runtime.worker import Worker
 
 def build(worker: Worker) -> StageApp:
     app = StageApp(worker, "discover", Discovering(worker))
-    topics = worker.cluster.topics
 
-    @app.agent(app.batches_of(*(topic for topic in topics.inputs if topic != topics.records)))
+    @app.agent(app.batches_of(*worker.cluster.topics.inputs))
     async def discover(batches: StreamT[Batch]) -> None:
         async for batch in batches:
             await app.process(batch)

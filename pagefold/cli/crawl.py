@@ -93,8 +93,13 @@ def command(
 @asynccontextmanager
 async def _to_file(file: BinaryIO, progress: Progress) -> AsyncIterator[Emit]:
     async def emit(event: PageEvent) -> None:
-        file.write(msgspec.json.encode(event) + b"\n")
-        file.flush()
+        try:
+            file.write(msgspec.json.encode(event) + b"\n")
+            file.flush()
+        except BrokenPipeError:
+            raise  # the reader has had enough, and click ends quietly
+        except OSError as error:
+            raise PagefoldError(f"{file.name}: {error.strerror}") from None
         progress.advance(1)
 
     yield emit

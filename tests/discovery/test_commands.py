@@ -2,6 +2,11 @@ import json
 
 import pytest
 
+from pagefold.discovery.source_log import stored_sources
+from pagefold.schemas.config.loading import parse_config
+from pagefold.schemas.events import Arrival
+from pagefold.stages.discover import DiscoverStage
+from pagefold.store import open_store
 from tests.discovery.sample_web import FORMS, SITES
 from tests.support.command import json_lines, write_json_lines
 
@@ -153,3 +158,15 @@ def test_a_wrong_subject_or_model_is_named(pagefold, trained, setting, message):
     assert (
         message in pagefold("discover", "-", config=f"[discovery]\n{setting}", stdin="", exit_code=1).stderr
     )
+
+
+def test_a_source_is_announced_again_until_it_is_confirmed():
+    arrivals = [Arrival({"url": "https://a.example/", "html": SEARCH}, "a", 1)]
+    with open_store(None) as store:
+        stage = DiscoverStage(parse_config({}), store)
+        (source,) = stage.take(arrivals).sources
+        assert stored_sources(store) == (0, [])
+        assert stage.take(arrivals).sources == [source]
+        stage.confirm()
+        assert stage.take(arrivals).sources == []
+        assert stored_sources(store) == (1, [source])

@@ -40,7 +40,7 @@ def test_forms_are_counted_by_their_tags_and_keep_their_controls(html, names):
 def test_controls_have_their_labels_and_options_but_no_hidden_values():
     (form,) = forms_of(
         """<form><input type=hidden name=token value=secret><input name=q placeholder="Any word">
-        <select id=c name=city><option value=1>北京<option>Leeds</select><label for=c>City *</label>
+        <label for=c>City * <select id=c name=city><option value=1>北京<option>Leeds</select></label>
         类型：<input type=radio name=t value=a>全职 <label><input type=radio name=t value=b> 兼职</label>
         Salary: <input type=NUMBER name=pay><button>Go</button></form>"""
     )

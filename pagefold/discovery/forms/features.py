@@ -15,7 +15,6 @@ _OWN_NAMES = ("name", "id", "placeholder", "value")  # unlike a label, these can
 _SUBMISSION_TYPES = frozenset({"password", "textarea", "file", "email", "tel"})
 _ORIGIN = re.compile(r"^(https?:)?//[^/]*", re.IGNORECASE)
 _MOST_CHARACTERS = 1000  # of one place: a form around a whole page says what it is early, or never
-_BUTTON_LINKS = 3  # later links of a form are navigation
 
 # Points for a sign.
 _HINT = 1  # a word that may be a neighbour's
@@ -87,7 +86,7 @@ class Evidence:
         if self._boxes:  # without one, this may be a choice of order or page size beside a search's results
             hidden = _wording_of(widget for widget in form.widgets if widget.type == "hidden")
             signs["search_in_hidden_inputs"] = cues.SEARCH.within(hidden)
-            signs["search_in_links"] = cues.SEARCH.within(_wording_of(form.links[:_BUTTON_LINKS]))
+            signs["search_in_links"] = cues.SEARCH.within(_wording_of(form.links))
             signs["search_in_wrappers"] = cues.SEARCH.within(Wording(form.wrappers))
         return Counter(
             {name: _PLAIN if name in _PLAIN_SIGNS else _HINT for name, found in signs.items() if found}

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborNode
 
+from pagefold.discovery.captions import MOST_CHARACTERS, as_caption, caption_of
 from pagefold.schemas.config.limits import Limits
 from pagefold.schemas.sources import Option
 from pagefold.web.document import tidy
@@ -21,7 +22,6 @@ Attributes = dict[str, str | None]
 BUTTONS = frozenset({"submit", "image", "button", "reset"})
 CHOICES = frozenset({"radio", "checkbox"})
 
-_MOST_LABEL_CHARACTERS = 200
 _MARK = "pagefold-form"
 _FORM_TAG = re.compile(r"<(/?)(form|template)(?=[\s/>])", re.IGNORECASE)
 _MARKS = {"": f"<input type=hidden {_MARK}=start ", "/": f"<input type=hidden {_MARK}=end "}
@@ -32,6 +32,7 @@ _INPUT_TYPES = {
     *("hidden", "search", "tel", "url", "email", "password", "number", "range", "color", "file"),
     *("date", "month", "week", "time", "datetime-local", *BUTTONS, *CHOICES),
 }
+_BUTTON_LINKS = 3  # later links of a form are navigation
 _WRAPPERS = 2  # how many elements around a form may say what it is for
 
 
@@ -58,7 +59,7 @@ class Form:
     wrappers: str  # ids, classes and roles of the elements around it
     widgets: list[Widget] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)  # outside links and controls
-    links: list[Widget] = field(default_factory=list)  # scripts make buttons of them
+    links: list[Widget] = field(default_factory=list)  # the first few: scripts make buttons of them
 
     @property
     def action(self) -> str:
@@ -92,7 +93,10 @@ def read_forms(html: str, limits: Limits) -> list[Form]:
             unclosed.pop().closed = True
         if unclosed:
             unclosed[-1].stretches.append(mark)
+    tables_seen: set[int] = set()
     for reader in readers:
+        for node in _fostered_controls(reader.stretches[0], tables_seen):
+            reader.add_control(node)
         reader.read()
     by_id = {reader.form.attributes.get("id"): reader for reader in reversed(readers)}
     for node in tree.css(":is(input, select, textarea, button)[form]"):
@@ -114,7 +118,7 @@ def _wrappers(mark: LexborNode) -> str:
             break
         names += map(node.attrs.get, ("id", "class", "role"))
         node = node.parent
-    return " ".join(name[:_MOST_LABEL_CHARACTERS] for name in names if name)
+    return " ".join(name[:MOST_CHARACTERS] for name in names if name)
 
 
 class _Reader:
@@ -129,15 +133,15 @@ class _Reader:
         self._open_choice: Widget | None = None
 
     def read(self) -> None:
-        for node in _fostered_controls(self.stretches[0]):
-            self.add_control(node)
         # In a browser, a form that lacks its end tag is ended by the next form's.
         for mark in self.stretches if self.closed else self.stretches[:1]:
             for node, tag in _nodes_after(mark):
                 if tag == "-text":
                     self._add_text(node)
-                elif tag == "a":
-                    self.form.links.append(Widget("link", node.attributes, _caption(node), icon=_icon(node)))
+                elif tag == "a" and len(self.form.links) < _BUTTON_LINKS:
+                    self.form.links.append(
+                        Widget("link", node.attributes, caption_of(node), icon=_icon(node))
+                    )
                 elif tag in _CONTROL_TAGS and not node.attrs.get("form"):
                     self.add_control(node)
 
@@ -149,7 +153,7 @@ class _Reader:
         if self._open_choice is None:
             self._last_text = text
         else:
-            self._open_choice.label = self._open_choice.label or _as_label(text)
+            self._open_choice.label = self._open_choice.label or as_caption(text)
             self._open_choice = None
 
     def add_control(self, node: LexborNode) -> None:
@@ -158,7 +162,7 @@ class _Reader:
         self.form.widgets.append(widget)
         if widget.type == "hidden":
             return
-        widget.lead, self._last_text = _as_label(self._last_text), ""
+        widget.lead, self._last_text = as_caption(self._last_text), ""
         widget.label = self._label_of(widget, node)
         widget.icon = _icon(node)
         if widget.type == "select":
@@ -169,9 +173,9 @@ class _Reader:
     def _label_of(self, widget: Widget, node: LexborNode) -> str:
         attributes = widget.attributes
         if widget.type in BUTTONS:
-            return _caption(node) or _first(attributes, "value", "alt", "aria-label", "title")
+            return caption_of(node) or _first(attributes, "value", "alt", "aria-label", "title")
         if (key := attributes.get("id")) and (label := self._labels.pop(key, None)):
-            return _caption(label)
+            return caption_of(label)
         lead = "" if widget.type in CHOICES else widget.lead
         return _first(attributes, "aria-label") or lead or _first(attributes, "placeholder", "title")
 
@@ -194,14 +198,17 @@ def _nodes_after(mark: LexborNode) -> Iterator[tuple[LexborNode, str | None]]:
             yield node, tag
 
 
-def _fostered_controls(mark: LexborNode) -> list[LexborNode]:
+def _fostered_controls(mark: LexborNode, tables_seen: set[int]) -> list[LexborNode]:
     """Controls in a table but in none of its cells, which the parser moves to just before the table."""
     node: LexborNode | None = mark
     while node is not None and node.tag != "table":
         node = node.parent if node.parent is not None and node.parent.tag in _TABLE_FRAME else None
+    if node is None or node.mem_id in tables_seen:  # they go to the table's first form
+        return []
+    tables_seen.add(node.mem_id)
     controls = []
-    while node is not None and (node := node.prev) is not None:
-        if node.tag in _CONTROL_TAGS and _MARK not in node.attrs:
+    while (node := node.prev) is not None:
+        if node.tag in _CONTROL_TAGS and _MARK not in node.attrs and not node.attrs.get("form"):
             controls.append(node)
         elif not node.is_text_node:
             break
@@ -218,7 +225,7 @@ def _type_of(tag: str, attributes: Attributes) -> str:
 
 
 def _option(node: LexborNode) -> Option:
-    label = _caption(node)
+    label = tidy(node.text())
     return Option(node.attrs.get("value", label) or "", label)
 
 
@@ -227,13 +234,5 @@ def _icon(node: LexborNode) -> str:
     return "" if child is None else " ".join(filter(None, map(child.attrs.get, ("class", "alt", "src"))))
 
 
-def _caption(node: LexborNode) -> str:
-    return _as_label(node.text())
-
-
 def _first(attributes: Attributes, *names: str) -> str:
-    return _as_label(next(filter(None, map(attributes.get, names)), ""))
-
-
-def _as_label(text: str) -> str:
-    return tidy(text)[:_MOST_LABEL_CHARACTERS].rstrip(" :：*")
+    return as_caption(next(filter(None, map(attributes.get, names)), ""))
