@@ -1,9 +1,8 @@
 import asyncio
 import re
-import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
-from typing import Any, BinaryIO
+from typing import Any
 
 import click
 import msgspec
@@ -37,9 +36,7 @@ def _check_contact(_context: click.Context, _option: click.Parameter, contact: s
 
 @click.command()
 @click.argument("urls", metavar="URL…", nargs=-1, required=True)
-@click.option(
-    "--output", "-o", type=click.File("wb"), help='A file to write to, or "-". It wins over --broker.'
-)
+@click.option("--output", "-o", metavar="FILE", help='A file to write to, or "-". It wins over --broker.')
 @options.broker
 @options.config
 @options.strict
@@ -58,7 +55,7 @@ def _check_contact(_context: click.Context, _option: click.Parameter, contact: s
 @click.option("--allow-private", is_flag=True, help="Connect to private addresses too, as on an intranet.")
 def command(
     urls: tuple[str, ...],
-    output: BinaryIO | None,
+    output: str | None,
     broker: str | None,
     config: Config,
     strict: bool,
@@ -87,22 +84,24 @@ def command(
         if broker and output is None:
             asyncio.run(crawl(_to_kafka(config, broker, progress)))
         else:
-            asyncio.run(crawl(_to_file(output or sys.stdout.buffer, progress)))
+            asyncio.run(crawl(_to_file(output or "-", progress)))
 
 
 @asynccontextmanager
-async def _to_file(file: BinaryIO, progress: Progress) -> AsyncIterator[Emit]:
+async def _to_file(path: str, progress: Progress) -> AsyncIterator[Emit]:
     async def emit(event: PageEvent) -> None:
-        try:
-            file.write(msgspec.json.encode(event) + b"\n")
-            file.flush()
-        except BrokenPipeError:
-            raise  # the reader has had enough, and click ends quietly
-        except OSError as error:
-            raise PagefoldError(f"{file.name}: {error.strerror}") from None
+        file.write(msgspec.json.encode(event) + b"\n")
+        file.flush()
         progress.advance(1)
 
-    yield emit
+    try:
+        # Lazily, so that a crawl that gets no page leaves the last one's file alone.
+        with click.open_file(path, "wb", lazy=True) as file:
+            yield emit
+    except BrokenPipeError:
+        raise  # the reader has had enough, and click ends quietly
+    except OSError as error:
+        raise PagefoldError(f"{path}: {error.strerror}") from None
 
 
 @asynccontextmanager
