@@ -1,0 +1,77 @@
+"""Times list extraction on sites never seen, parsing included, and shows how it grows with a page.
+
+python -m benchmarks.list_pages [DATA]
+
+DATA holds pages/list/*/pages.jsonl.xz. Without it, only generated pages are timed.
+"""
+
+import argparse
+import json
+import lzma
+from base64 import b64decode
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from time import process_time
+
+from pagefold.extraction.lists import find_list, list_records
+from pagefold.extraction.naming.choosing import name_columns
+from pagefold.extraction.naming.columns import named_rows
+from pagefold.schemas.config import Config
+from pagefold.schemas.config.loading import parse_config
+from pagefold.schemas.events import Page, Stamp
+from pagefold.web.document import parse_page
+
+CONFIGS = {
+    "no fields": parse_config({}),
+    "three fields": parse_config({"fields": {"name": "title", "price": "price", "date": "date"}}),
+}
+
+
+def read_pages(path: Path) -> Iterator[Page]:
+    with lzma.open(path) as lines:
+        for event in map(json.loads, lines):
+            body = event["html"] if "html" in event else b64decode(event["body_base64"])
+            yield Page(event["url"], body, Stamp(0, 0))
+
+
+def generated_page(rows: int) -> Page:
+    items = "".join(
+        f'<li><a href="/p/{n}"><img src="/{n}.jpg"></a><h3><a href="/p/{n}">Oak stool {n}</a></h3>'
+        + (f'<span class="price">${n % 90}.50</span>' if n % 7 else "")
+        + f"<p>{'A plain seat of oiled oak. ' * (5 + n % 9)}</p><span>{n % 5} in stock</span></li>"
+        for n in range(rows)
+    )
+    return Page("https://shop.example/stools", f"<h1>Stools</h1><ul>{items}</ul>", Stamp(0, 0))
+
+
+def extract(pages: Sequence[Page], config: Config) -> tuple[int, float]:
+    """The records found, and the CPU seconds taken."""
+    records, start = 0, process_time()
+    for page in pages:
+        document = parse_page(page, config.limits)
+        if (found := find_list(document, config)) and found.is_list_page:
+            rows = named_rows(found.columns, name_columns(found.columns, config.fields))
+            records += len(list_records(found, document, rows))
+    return records, process_time() - start
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, nargs="?")
+    parser.add_argument("--config", choices=CONFIGS, default="three fields")
+    arguments = parser.parse_args()
+    config = CONFIGS[arguments.config]
+    extract([generated_page(5)], config)  # compiles patterns and loads the labels
+    if arguments.data:
+        files = sorted(arguments.data.glob("pages/list/*/pages.jsonl.xz"))
+        pages = [page for path in files for page in read_pages(path)]
+        records, seconds = extract(pages, config)  # once only: a second pass would find its texts cached
+        print(f"{len(pages)} real pages, {records:,} records: {len(pages) / seconds:.0f} pages a CPU-second")
+    for rows in (50, 500, 8000):
+        page = generated_page(rows)
+        records, seconds = extract([page], config)
+        print(f"{rows:>5} rows, {len(page.body) / 1e6:.2f} MB: {seconds / records * 1e6:.0f} µs a row")
+
+
+if __name__ == "__main__":
+    main()

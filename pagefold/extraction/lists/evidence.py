@@ -1,0 +1,200 @@
+"""What speaks for and against a page being about its main region."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice, pairwise
+from math import log, log1p
+from typing import NamedTuple
+
+from pagefold.extraction.labels import is_known_label, split_label
+from pagefold.extraction.lists.main_region import Placed, stands_aside
+from pagefold.extraction.lists.outline import Node
+from pagefold.extraction.lists.regions import Region, Row
+from pagefold.extraction.regions import is_aside
+from pagefold.extraction.shapes import shape_fit
+from pagefold.web.document import Document
+
+# Headings over what belongs to one thing. `is_aside` knows those over recommendations.
+_PART_HEADING = re.compile(
+    r"specification|review|comment|more (?:from|like|by)|评论|评价|参数", re.IGNORECASE
+)
+_NEXT_PAGE = re.compile(
+    r"next\b|older|prev(?:ious)?\b|(?:load|show) more|weiter|nächste|suivant|siguiente|далее|следующая"
+    r"|下一?[页頁]|上一?[页頁]|次へ",
+    re.IGNORECASE,
+)
+_ITEM_TYPES = r"Product|Book|Movie|JobPosting|Recipe|Restaurant|Hotel|Vehicle|Car|SoftwareApplication"
+_ITEM_JSON = re.compile(rf'"@type"\s*:\s*"(?:{_ITEM_TYPES})"')
+_ITEM_SCOPE = re.compile(rf"/(?:{_ITEM_TYPES})$")
+_ITEM_GRAPH = re.compile(r"(?:og:)?(?:product(?:\.item)?|book|movie|video\.\w+|restaurant\S*)")
+_SMALL = 0.02  # of a page's text: smaller elements are not searched for side boxes
+_HEADING_MASS = 80
+_PAGER_MASS = 400
+_NEAR = 4  # levels above the region, and siblings on each side, in which its heading and pager are sought
+_SAMPLE = 6
+_LEAD_TEXTS = 60
+_MANY_ROWS = 10
+_SHORT = 25
+_TERSE = 6
+_FLOOR = 100  # of text, so that a few words tip no ratio
+
+
+class Evidence(NamedTuple):
+    fields: float  # log
+    share: float  # log of the region's text against the rest of the page's content
+    fills_page: float  # whether many rows of several fields are most of the content
+    largest_row: float  # its share of the region: high for the boxes of a layout
+    lead: float  # log of the content between the page's headline and the region, against the region's
+    menu: float  # the share of the region's text that is in short links
+    terse: float  # whether its texts are a few characters each, as in a table of figures
+    linked: float  # the share of rows that have a link
+    is_specification: float
+    is_alone: float  # whether the page has hardly any other content
+    in_aside: float
+    side_heading: float
+    has_pager: float
+    declares_item: float
+    price_in_lead: float
+    labels_in_lead: float  # log
+
+
+def gather_evidence(placed: Placed, document: Document) -> Evidence:
+    page, region = placed.path[0], placed.region
+    before, after = _surroundings(placed)
+    lead = _after_headline(before, document)
+    lead_mass = sum(content_mass(node, page) for node in lead)
+    rest = sum(content_mass(node, page) for node in (*before, *after))
+    sample = region.rows[:: 1 + len(region.rows) // _SAMPLE]
+    nodes = [node for row in region.rows for node in row]
+    menu = sum(node.menu_mass for node in nodes)
+    own = region.mass - menu / 2
+    lead_texts = [text for text in islice(_content_texts(lead, page), _LEAD_TEXTS) if len(text) < _SHORT]
+    return Evidence(
+        fields=log1p(min(region.fields, 6)),
+        share=log((own + _FLOOR) / (rest + own / 20 + _FLOOR)),
+        fills_page=len(region.rows) >= _MANY_ROWS
+        and region.fields > 2
+        and own > 2 * rest
+        and menu * 2 < region.mass,
+        largest_row=max(sum(node.mass for node in row) for row in region.rows) / region.mass,
+        lead=log1p(10 * lead_mass / (own + _FLOOR)),
+        menu=menu / region.mass,
+        terse=region.mass < _TERSE * sum(node.texts for node in nodes),
+        linked=sum(any(node.first("a") for node in row) for row in sample) / len(sample),
+        is_specification=_is_specification(region),
+        is_alone=region.fields > 1 and page.mass - page.menu_mass - region.mass + menu < _FLOOR,
+        in_aside=placed.weight < 1,
+        side_heading=any(map(_is_side_heading, before[-2:])),
+        has_pager=any(map(_has_pager, (*before[-_NEAR:], *after[:_NEAR]))),
+        declares_item=declares_item(document),
+        price_in_lead=any(shape_fit(text, "price") > 0.75 and text.strip("0.,$€£¥ ") for text in lead_texts),
+        labels_in_lead=log1p(sum(text.endswith((":", "：")) or is_known_label(text) for text in lead_texts)),
+    )
+
+
+def _is_specification(region: Region) -> bool:
+    """Whether each row is a label and its value, all of one thing."""
+    if region.fields > 3:
+        return False
+    rows = region.rows[:_LEAD_TEXTS]
+    labels = {row[0].first_text for row in rows if _begins_with_label(row)}
+    return len(labels) > 1 and len(labels) * 2 >= len(rows)
+
+
+def _begins_with_label(row: Row) -> bool:
+    text = row[0].first_text
+    if len(text) > 2 * _SHORT or row[0].begins_with_link():
+        return False
+    is_pair = sum(node.texts for node in row) <= 2
+    return text.endswith((":", "：")) or is_known_label(text) or (is_pair and split_label(text) is not None)
+
+
+def _surroundings(placed: Placed) -> tuple[list[Node], list[Node]]:
+    """The rest of the page, as the largest elements before the first row and after it, in page order."""
+    members = {node for row in placed.region.rows for node in row}
+    # Rows of a grid, and strays, are inside elements that are not on the region's path.
+    holders: set[int] = set()
+    for row in placed.region.rows:
+        source = row[0].source.parent
+        while source is not None and source.mem_id not in holders:
+            holders.add(source.mem_id)
+            source = source.parent
+    before: list[Node] = []
+    after: list[Node] = []
+    side = before
+    waiting = [placed.path[0]]
+    while waiting:
+        node = waiting.pop()
+        if node in members:
+            side = after
+        elif node.source.mem_id in holders:
+            waiting += node.children[::-1]
+        elif node.mass:
+            side.append(node)
+    return before, after
+
+
+def _after_headline(before: list[Node], document: Document) -> list[Node]:
+    """From the element that holds the last `h1` on. All of them, if there is none."""
+    holders: set[int] = set()
+    for headline in document.tree.tags("h1"):
+        source = headline
+        while source is not None and source.mem_id not in holders:
+            holders.add(source.mem_id)
+            source = source.parent  # type: ignore[assignment]
+    places = [place for place, node in enumerate(before) if node.source.mem_id in holders]
+    return before[places[0] :] if places else before
+
+
+def content_mass(node: Node, page: Node) -> int:
+    """The text that is in no menu, footer or side box."""
+    mass = node.mass - node.menu_mass
+    if mass < _SMALL * page.mass / 4 or not node.children:
+        return mass
+    if stands_aside(node, page):
+        return 0
+    return mass if mass < _SMALL * page.mass else sum(content_mass(child, page) for child in node.children)
+
+
+def _is_side_heading(node: Node) -> bool:
+    text = node.first_text
+    return (
+        node.mass < _HEADING_MASS
+        and node.tag != "h1"
+        and (is_aside(text) or bool(_PART_HEADING.search(text)))
+    )
+
+
+def _has_pager(node: Node) -> bool:
+    """Whether the element is, begins with or ends with links to pages by number, or to the next one."""
+    while node.mass > _PAGER_MASS and node.children:
+        node = min(node.children[0], node.children[-1], key=lambda child: child.mass or node.mass)
+    if not node.menu_mass:
+        return False
+    texts = [inner.first_text.strip("«‹<←[], ") for inner in node.descendants() if not inner.children]
+    numbers = [int(text) for text in texts if text.isdecimal() and len(text) < 6]
+    return any(left + 1 == right and left for left, right in pairwise(numbers)) or any(
+        len(text) < 20 and _NEXT_PAGE.match(text) for text in texts
+    )
+
+
+def declares_item(document: Document) -> bool:
+    """Whether the page's metadata says that it is about one thing."""
+    items = 0
+    for node in document.tree.css('meta[property="og:type"], script[type="application/ld+json"], [itemtype]'):
+        if node.tag == "script":
+            items += len(_ITEM_JSON.findall(node.text()))
+        elif node.tag != "meta":
+            items += bool(_ITEM_SCOPE.search(node.attrs.sget("itemtype")))
+        elif _ITEM_GRAPH.fullmatch(node.attrs.sget("content").lower()):
+            return True
+    return items == 1
+
+
+def _content_texts(nodes: Sequence[Node], page: Node) -> Iterator[str]:
+    for node in nodes:
+        if node.mass > node.menu_mass and node.tag != "a":
+            if node.texts == 1:
+                yield node.first_text
+            elif not stands_aside(node, page):
+                yield from _content_texts(node.children, page)

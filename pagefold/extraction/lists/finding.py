@@ -1,0 +1,103 @@
+"""From a page to its main list."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+from pagefold.discovery.vocabulary import subject_vocabulary
+from pagefold.extraction.lists.columns import read_columns
+from pagefold.extraction.lists.evidence import content_mass, declares_item, gather_evidence
+from pagefold.extraction.lists.main_region import Placed, best_regions, with_strays
+from pagefold.extraction.lists.outline import Node, read_outline
+from pagefold.extraction.lists.ranking import ranked_columns
+from pagefold.extraction.lists.script_arrays import main_array, read_array
+from pagefold.extraction.lists.tables import split_header
+from pagefold.extraction.lists.traits import Table
+from pagefold.extraction.lists.verdict import confidence
+from pagefold.extraction.naming.columns import Column
+from pagefold.extraction.rows import row_records
+from pagefold.schemas.config import Config
+from pagefold.schemas.records import RawRecord, Texts
+from pagefold.web.document import Document
+
+STEP = "list"
+_LIKELY = 0.5
+_SURE = 0.9
+_ON_SUBJECT_SCORE = 0.2  # of the best region's score, for a region on the subject to take its place
+_SUBJECT_TRIES = 8
+_SUBJECT_ROWS = 20
+
+
+@dataclass
+class FoundList:
+    """The verdict is known at once. The rows are aligned only when their columns are asked for."""
+
+    key: str  # where the rows are: the same on a site's pages of one kind
+    confidence: float  # from 0 to 1, that the page is a list page and this is its list
+    _read: Callable[[], Table]
+
+    @property
+    def is_list_page(self) -> bool:
+        return self.confidence >= _LIKELY
+
+    @cached_property
+    def _table(self) -> Table:
+        return self._read()
+
+    @property
+    def columns(self) -> list[Column]:
+        return self._table.columns
+
+    @property
+    def links(self) -> list[str | None]:
+        """Where each row leads."""
+        return self._table.links
+
+
+def find_list(document: Document, config: Config) -> FoundList | None:
+    """The page's main list, or None if nothing on it repeats."""
+    body = document.tree.body
+    if body is None:
+        return None
+    page = read_outline(body)
+    shown = None
+    if placed := main_region(page, config):
+        key = "/".join(node.tag for node in (*placed.path, placed.region.rows[-1][0]))
+        shown = FoundList(
+            key, confidence(gather_evidence(placed, document)), partial(_read_region, placed, document)
+        )
+        if shown.confidence >= _SURE:
+            return shown
+    if array := main_array(document):
+        sureness = array.confidence(content_mass(page, page), declares_item(document))
+        if shown is None or sureness > max(shown.confidence, _LIKELY):
+            return FoundList(
+                "/".join(("script", *array.path)), sureness, partial(read_array, array, document.base_url)
+            )
+    return shown
+
+
+def main_region(page: Node, config: Config) -> Placed | None:
+    """The best region or, if the user has a subject, the best of the good ones that are on it."""
+    vocabulary = subject_vocabulary(config)
+    regions = best_regions(page, within=_ON_SUBJECT_SCORE if vocabulary else 1.0)
+    if vocabulary:
+        regions = [
+            placed for placed in regions[:_SUBJECT_TRIES] if vocabulary.covers(_text_of(placed))
+        ] or regions
+    return with_strays(regions[0]) if regions else None
+
+
+def _text_of(placed: Placed) -> str:
+    return " ".join(node.whole_text() for row in placed.region.rows[:_SUBJECT_ROWS] for node in row)
+
+
+def _read_region(placed: Placed, document: Document) -> Table:
+    header, rows = split_header(placed.region.rows, placed.path)
+    return ranked_columns(read_columns(rows, header), rows, document.base_url)
+
+
+def list_records(found: FoundList, document: Document, rows: Sequence[dict[str, Texts]]) -> list[RawRecord]:
+    """`rows` are the list's rows under their field names. One that has no field gives no record."""
+    filled = [(row, link) for row, link in zip(rows, found.links, strict=True) if row]
+    return row_records(document.url, [row for row, _ in filled], [link for _, link in filled], STEP)

@@ -1,0 +1,155 @@
+"""Lists that a page keeps as JSON in a script, for the browser to draw."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from html import unescape
+from math import exp
+from typing import Any
+
+from pagefold.extraction.embedded.scripts import script_values
+from pagefold.extraction.labels import words_of
+from pagefold.extraction.lists.outline import mass_of
+from pagefold.extraction.lists.traits import Table, Traits, is_about_another, names_title
+from pagefold.extraction.naming.columns import Column
+from pagefold.extraction.regions import is_aside
+from pagefold.extraction.rows import one_or_many, texts_in
+from pagefold.schemas.records import Texts
+from pagefold.web.document import Document
+from pagefold.web.text import tidy
+from pagefold.web.urls import absolute_url
+
+_SMALLEST_SCRIPT = 200
+_FEWEST_ROWS = 2
+_FEWEST_KEYS = 2
+_DEEPEST = 12  # of an array in its script
+_DEEPEST_FIELD = 3
+_MOST_COLUMNS = 200
+_SAMPLE = 3
+
+_RESULTS = frozenset(
+    "result results search list listings items hits products jobs docs records rows posts".split()
+)
+_SIDE = re.compile(
+    r"variant|variation|options|review|comment|image|media|galler|menu|nav"
+    r"|footer|header|filter|facet|breadcrumb|categor|countr|currenc|language|locale|banner|promo|config|^ads?$"
+)
+_PAGING = re.compile(r"(?i)total|pag(?:e|in)|offset|cursor|has_?(?:more|next)|num_?found|nb_?hits")
+_OF_AN_ITEM = frozenset({"price", "sku", "offers", "isbn", "gtin"})
+_LINK_KEY = frozenset({"url", "href", "link", "uri", "permalink", "path"})
+_IMAGE = re.compile(r"(?i)\.(?:jpe?g|png|gif|webp|avif|svg)\b")
+_MACHINE_TEXT = re.compile(r"[\w./:#?&=%+~@-]*", re.ASCII)  # ids, flags, times and URLs
+_TAG = re.compile(r"</?[a-zA-Z][^<>]{0,200}>")
+
+
+@dataclass(slots=True)
+class ScriptArray:
+    path: tuple[str, ...]
+    items: list[dict[str, Any]]
+    mass: float  # of the text that is meant for people
+    is_paged: bool  # a total or a page number stands beside it
+
+    def confidence(self, shown_mass: int, declares_item: bool) -> float:
+        """That the page is about this array, given how much text the page shows without it."""
+        is_results = any(_RESULTS.intersection(words_of(key)) for key in self.path[-3:])
+        odds = 4 * self.mass / (self.mass + shown_mass) + 1.5 * is_results + 2 * self.is_paged
+        return 1 / (1 + exp(4.5 - odds + 4 * declares_item))
+
+
+def main_array(document: Document) -> ScriptArray | None:
+    """The array of like objects with the most text, leaving out those that their keys mark as side matter."""
+    arrays = (
+        array for value in script_values(document, _SMALLEST_SCRIPT) for array in _arrays(value, (), False)
+    )
+    return max(arrays, key=lambda array: array.mass * (1 + array.is_paged), default=None)
+
+
+def _arrays(value: Any, path: tuple[str, ...], is_paged: bool) -> Iterator[ScriptArray]:
+    if len(path) > _DEEPEST:
+        return
+    members = list(value.values()) if isinstance(value, dict) else value
+    if mass := _records_mass(members, is_keyed=isinstance(value, dict)):
+        yield ScriptArray(path, [item for item in members if isinstance(item, dict)], mass, is_paged)
+    elif isinstance(value, list):
+        for member in members[:_MOST_COLUMNS]:
+            if isinstance(member, dict | list):
+                yield from _arrays(member, (*path, ""), False)
+    elif "@context" not in value and _OF_AN_ITEM.isdisjoint(value):  # JSON-LD is read as embedded data
+        inner = [(key, member) for key, member in value.items() if isinstance(member, dict | list) and member]
+        is_paged = bool(inner) and any(map(_PAGING.match, value))
+        for key, member in inner:
+            if not is_aside(key) and not any(map(_SIDE.match, words_of(key))):
+                yield from _arrays(member, (*path, key), is_paged)
+
+
+def _records_mass(members: list[Any], *, is_keyed: bool) -> float:
+    """0 unless the members are objects with much the same keys, and a text that differs between them."""
+    sample = members[:_SAMPLE]
+    if len(members) < _FEWEST_ROWS + is_keyed or not all(isinstance(item, dict) for item in sample):
+        return 0
+    shared = set(sample[0]).intersection(*sample)
+    if len(shared) * 2 <= max(map(len, sample)) or (is_keyed and len(shared) < 3):
+        return 0
+    rows = [_flatten(item) for item in sample]
+    texts = [
+        {value for value in row.values() if isinstance(value, str) and not _MACHINE_TEXT.fullmatch(value)}
+        for row in rows
+    ]
+    if min(map(len, rows)) < _FEWEST_KEYS or not texts[0] - texts[1]:
+        return 0
+    return len(members) * sum(min(mass_of(text), 200) for row in texts for text in row) / len(sample)
+
+
+def _flatten(item: dict[str, Any], prefix: tuple[str, ...] = ()) -> dict[tuple[str, ...], Texts]:
+    """Nested objects give their values under longer keys. So does a list of objects, as repeats."""
+    row: dict[tuple[str, ...], Texts] = {}
+    for key, value in item.items():
+        path = (*prefix, key)
+        if not isinstance(value, dict | list):
+            if text := _text(value):
+                row[path] = text
+        elif len(path) < _DEEPEST_FIELD:
+            repeats: dict[tuple[str, ...], list[str]] = {}
+            for member in value if isinstance(value, list) else [value]:
+                inner = _flatten(member, path) if isinstance(member, dict) else {path: _text(member)}
+                for inner_path, texts in inner.items():
+                    if texts:
+                        repeats.setdefault(inner_path, []).extend(texts_in(texts))
+            row.update((inner_path, one_or_many(texts)) for inner_path, texts in repeats.items())
+    return row
+
+
+def _text(value: object) -> str:
+    if isinstance(value, str):
+        return tidy(unescape(_TAG.sub("", value)) if "<" in value or "&" in value else value)
+    return str(value) if isinstance(value, int | float) and not isinstance(value, bool) else ""
+
+
+def read_array(array: ScriptArray, base_url: str) -> Table:
+    rows = [_flatten(item) for item in array.items]
+    paths = [path for path, _ in Counter(path for row in rows for path in row).most_common(_MOST_COLUMNS)]
+    columns: dict[tuple[str, ...], Column] = {}
+    links: list[str | None] = [None] * len(rows)
+    for path in paths:
+        values = [row.get(path) for row in rows]
+        traits = Traits.of(filter(None, values), len(rows))
+        label = " ".join(word for key in path for word in words_of(key))
+        example = texts_in(next(filter(None, values)))[0]
+        is_code = bool(_MACHINE_TEXT.fullmatch(example))
+        if example.startswith(("/", "http")) and is_code:
+            urls = [absolute_url(base_url, value) if isinstance(value, str) else None for value in values]
+            values = list(urls)
+            is_own = _LINK_KEY.intersection(label.split()) and not is_about_another(label)
+            if is_own and traits.distinct > 0.7 and not any(links) and not _IMAGE.search(example):
+                links = urls
+        likeness = traits.title_likeness * (1 if names_title(label) else 0.4) / (1 + is_about_another(label))
+        usefulness = traits.usefulness * (0.7 if is_code else 1)
+        column = Column(
+            "/".join(path), values, (label,), path[::-1], likeness / (1 + 3 * is_code), usefulness
+        )
+        columns.setdefault(tuple(map(str, values)), column)
+    title = max(columns.values(), key=lambda column: column.headline)
+    for column in columns.values():
+        column.headline, column.usefulness = (1.0, 1.0) if column is title else (0.0, column.usefulness)
+    return Table(list(columns.values()), links)

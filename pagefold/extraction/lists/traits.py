@@ -1,0 +1,64 @@
+"""What a column's values and names say about it, wherever the list came from."""
+
+import re
+from collections.abc import Iterable
+from math import sqrt
+from typing import NamedTuple
+
+from pagefold.extraction.lists.outline import mass_of
+from pagefold.extraction.naming.columns import Column
+from pagefold.extraction.shapes import shape_fit
+from pagefold.schemas.records import Texts
+
+TITLE_MASS = 40  # a title looks no more like one for being longer than this
+PROSE_MASS = 150  # and less so past this
+DISTINCT = 0.7  # the share of values that differ, in a column of the rows' own links
+_TITLE_WORDS = re.compile(r"title|name|subject|headline|标题|名称", re.IGNORECASE)
+_OTHER_WORDS = re.compile(
+    r"author|user|member|profile|poster|avatar|seller|vendor|company|employer|brand|categor|\btags?\b|作者|公司|分类",
+    re.IGNORECASE,
+)
+
+
+class Table(NamedTuple):
+    columns: list[Column]
+    links: list[str | None]  # each row's own
+
+
+class Traits(NamedTuple):
+    filled: float  # the share of rows that have a value
+    distinct: float  # the share of those values that differ
+    mass: float  # of a value, on average
+    typical: str
+
+    @classmethod
+    def of(cls, values: Iterable[Texts], rows: int) -> "Traits":
+        texts = [value if isinstance(value, str) else " ".join(value) for value in values]
+        texts.sort(key=len)
+        distinct = (len(set(texts)) - 1) / (len(texts) - 1) if len(texts) > 1 else 0.5
+        return cls(len(texts) / rows, distinct, mass_of("".join(texts)) / len(texts), texts[len(texts) // 2])
+
+    @property
+    def usefulness(self) -> float:
+        return self.filled * (0.3 + 0.4 * sqrt(self.distinct) + 0.1 * min(self.mass / TITLE_MASS, 1))
+
+    @property
+    def title_likeness(self) -> float:
+        length = sqrt(min(self.mass / TITLE_MASS, 1)) * min(PROSE_MASS / self.mass, 1)
+        return self.filled * (0.2 + 0.8 * self.distinct) * length * (1 if self._is_wordy() else 0.1)
+
+    def _is_wordy(self) -> bool:
+        start = self.typical[:TITLE_MASS]
+        if sum(map(str.isalpha, start)) * 3 < len(start):
+            return False
+        may_be_typed = len(self.typical) < TITLE_MASS and any(map(str.isdigit, start))
+        return not (may_be_typed and max(shape_fit(start, "date"), shape_fit(start, "price")) > 0.7)
+
+
+def names_title(names: str) -> bool:
+    return _TITLE_WORDS.search(names) is not None
+
+
+def is_about_another(names: str) -> bool:
+    """Whether a label, class, key or URL points at something that rows can share, such as their author."""
+    return _OTHER_WORDS.search(names) is not None

@@ -1,0 +1,1 @@
+"""Proposes a config from a sample of the input. See docs/init.md."""

@@ -1,0 +1,67 @@
+"""A field's type, from its name, its values and the fields beside it."""
+
+from collections.abc import Callable, Collection, Sequence
+
+from pagefold.extraction.labels import concepts, name_for_label, words_of
+from pagefold.extraction.shapes import guess_type, shape_fit
+from pagefold.matching.forms.people import formal_names
+from pagefold.schemas.config.fields import FieldType
+
+_OF_PEOPLE = frozenset(
+    {"first_name", "last_name", "birth_date", "birth_place", "gender", "occupation", "team"}
+)
+_OF_ORGANIZATIONS = frozenset({"address", "street", "phone", "website", "cuisine", "industry", "latitude"})
+_OF_WORKS = frozenset(
+    {"price", "brand", "sku", "mpn", "gtin", "isbn", "author", "director", "salary", "year"}
+)
+_MEASURED: tuple[FieldType, ...] = ("price", "number", "year", "date", "email", "url", "availability")
+_SHARE = 0.25  # of names that must look like a person's, or an organization's
+
+
+def concept_for(name: str) -> str | None:
+    """What a field of this name holds. "contact_phone" holds a phone, but "brand_name" no record's name."""
+    words = words_of(name)
+    whole, last = name_for_label(name), name_for_label(words[-1]) if words else ""
+    if whole in concepts():
+        return whole
+    return last if last in concepts() and last != "name" else None
+
+
+def type_for(name: str, texts: Sequence[str], beside: Collection[str | None]) -> FieldType:
+    """`beside` has the concepts of the other fields."""
+    seen, concept = guess_type(texts), concept_for(name)
+    if concept is None:
+        return seen
+    if concept == "name":
+        return _type_of_name(name, texts, beside)
+    usual, *others = concepts()[concept].types
+    is_unreadable = usual in _MEASURED and _share(texts, lambda text: shape_fit(text, usual) > 0) < 0.5
+    if is_unreadable or (usual == "person" and _share(texts, lambda text: text.count(",") > 1) > _SHARE):
+        return seen if seen in others else "text"
+    return seen if seen in others and seen in _MEASURED and usual != "price" else usual
+
+
+def _type_of_name(name: str, texts: Sequence[str], beside: Collection[str | None]) -> FieldType:
+    if "title" in words_of(name):
+        return "title"
+    if _OF_PEOPLE.intersection(beside):
+        return "person"
+    if _OF_WORKS.intersection(beside):
+        return "title"
+    if _share(texts, lambda text: shape_fit(text, "organization") > 0.9) > _SHARE:
+        return "organization"
+    if _share(texts, _is_person) > _SHARE:
+        return "person"
+    return "organization" if _OF_ORGANIZATIONS.intersection(beside) else "title"
+
+
+def _is_person(text: str) -> bool:
+    """Two capitalised words may as well be a product or a shop, so the first must be a given name."""
+    if not text.isascii() and " " not in text:
+        return shape_fit(text, "person") > 0.5
+    words = text.lower().split()
+    return 2 <= len(words) <= 3 and words[0] in formal_names()
+
+
+def _share(texts: Sequence[str], test: Callable[[str], bool]) -> float:
+    return sum(map(test, texts)) / len(texts)
