@@ -27,6 +27,7 @@ __all__ = [
 
 T = TypeVar("T")
 
+_LONGEST_BASE = 4096  # every link on the page pays for its length
 _SNIFFED = 1024
 # The "binary data bytes" of the MIME Sniffing standard, and signatures of formats that begin as text.
 _BINARY = re.compile(r"\A(?:%PDF-|%!PS|\{\\rtf)|[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
@@ -52,7 +53,8 @@ class Document:
     def base_url(self) -> str:
         """What the page's links are relative to."""
         base = self.tree.css_first("base[href]")
-        return (base and absolute_url(self.url, base.attrs.sget("href"))) or self.url
+        link = base.attrs.sget("href") if base else ""
+        return (absolute_url(self.url, link) if 0 < len(link) <= _LONGEST_BASE else None) or self.url
 
     @cached_property
     def language(self) -> str | None:

@@ -22,6 +22,7 @@ _LONG_TOKEN = 4 * _CHUNK  # input that adds nothing to the tree for this long ma
 _ORDINARY_SECONDS = 0.01  # a faster parse can't have made very many elements
 _ATTRIBUTE = rb"""[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+"""
 _RAW_TEXT_TAGS = ("iframe", "textarea", "script", "title", "style", "noembed", "noframes")
+_RAW_TEXT_END = re.compile(rb"</(?:script|style)", re.IGNORECASE)
 _SELF_CLOSED = re.compile(rb"<(%b)\b([^<>]*)/>" % "|".join(_RAW_TEXT_TAGS).encode(), re.IGNORECASE)
 
 _library = ctypes.PyDLL(lexbor.__file__)
@@ -53,7 +54,7 @@ class _Parse:
         self._document = self.tree.root.parent
         self._html, self._limits, self._deadline = html, limits, deadline
         self._deepest_seen = 0
-        self._is_slow = False
+        self._is_doubtful = False  # the looks between chunks may have missed something
         _expect_success(_begin(self._document.mem_id))
         try:
             self._feed_chunks()
@@ -62,7 +63,7 @@ class _Parse:
         _expect_success(status)
         unseen_depth = min(len(html), _CHUNK) // _SHORTEST_TAG
         may_be_too_deep = self._deepest_seen + unseen_depth > limits.nesting
-        if self._is_slow or may_be_too_deep or len(html) > _SHORTEST_TAG * limits.elements_per_page:
+        if self._is_doubtful or may_be_too_deep or len(html) > _SHORTEST_TAG * limits.elements_per_page:
             self._measure_whole()
 
     def ends_in_raw_text(self) -> bool:
@@ -82,15 +83,18 @@ class _Parse:
                 self._deepest_seen = depth
                 _check_depth(depth - 1, self._limits)  # the tip may be a text
             if perf_counter() > ordinary_until:
-                self._is_slow = True
+                self._is_doubtful = True
                 self._check_time()
             if tip.mem_id != last_tip:
                 last_tip, quiet_since = tip.mem_id, start
-            elif start - quiet_since >= _LONG_TOKEN:
-                is_script = tip.tag == "script" and b"</script" not in html[quiet_since:stop].lower()
-                if not is_script:
-                    self._check_tags(quiet_since, stop)
+            elif tip.tag in ("script", "style") and not _RAW_TEXT_END.search(html, quiet_since, stop):
                 quiet_since = start
+            else:
+                # The tree may be growing out of sight: what is misplaced in a table goes before it.
+                self._is_doubtful = True
+                if start - quiet_since >= _LONG_TOKEN:
+                    self._check_tags(quiet_since, stop)
+                    quiet_since = start
             start = stop
 
     def _growing_tip(self) -> tuple[LexborNode, int]:

@@ -70,18 +70,20 @@ def _name_from_title(title: str, document: Document) -> str:
 
 def _with_shown_prices(found: dict[str, Texts], document: Document, fields: Fields) -> dict[str, Texts]:
     """State often counts in cents, so a whole number is kept only in the form that the page shows."""
-    for name in [name for name in found if (fields[name].type if fields else name) == "price"]:
-        price = found[name]
-        if isinstance(price, str) and price.isascii() and price.isdigit() and document.tree.body:
-            text = text_of(document.tree.body)
-            shown = set(
-                re.findall(r"\d+(?:\.\d\d)?", re.sub(r"[,. ](?=\d{3}\b)", "", text).replace(",", "."))
-            )
-            in_cents = f"{price[:-2] or 0}.{price[-2:].zfill(2)}"
-            if price in shown or f"{price}.00" in shown or len(text) < _SHELL_TEXT:
-                continue
-            if in_cents in shown or in_cents.removesuffix(".00") in shown:
-                found[name] = in_cents
-            else:
-                del found[name]
-    return found
+    checked = {}
+    for name, value in found.items():
+        is_price = (fields[name].type if fields else name) == "price"
+        if is_price and isinstance(value, str) and value.isdigit():
+            value = _as_shown(value, text_of(document.tree.body) if document.tree.body else "")
+        if value:
+            checked[name] = value
+    return checked
+
+
+def _as_shown(digits: str, page_text: str) -> str:
+    ungrouped = re.sub(r"[,. ](?=\d{3}\b)", "", page_text).replace(",", ".")
+    shown = {amount.removesuffix(".00") for amount in re.findall(r"\d+(?:\.\d\d)?", ungrouped)}
+    from_cents = f"{digits[:-2] or 0}.{digits[-2:].zfill(2)}"
+    if digits not in shown and from_cents.removesuffix(".00") in shown:
+        return from_cents
+    return digits if digits in shown or len(page_text) < _SHELL_TEXT else ""

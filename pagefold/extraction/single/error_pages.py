@@ -3,6 +3,7 @@
 import re
 
 from pagefold.extraction.headings import title_parts
+from pagefold.extraction.labels import words_of
 from pagefold.extraction.shapes import typed_part
 from pagefold.web.document import Document, per_document
 from pagefold.web.text import text_of
@@ -39,6 +40,7 @@ _CHALLENGE = re.compile(
     r"|enable javascript and cookies|(?:been|was) blocked|incident id|访问过于频繁|完成.{0,4}验证|拖动.{0,4}滑块|异常(?:请求|流量)",
     re.IGNORECASE,
 )
+_MISSING = re.compile(r"404|found|find|exist|funden|trouv|contrad|trovat|vonden|найден|見つ|存在|找", re.I)
 _LONGEST_NOTICE = 100
 _SMALL_PAGE = 30_000  # characters of HTML: challenges are light, and larger pages are not read through
 _LITTLE_TEXT = 800
@@ -47,31 +49,27 @@ _SELLS = '[itemprop="price"], meta[property$="price:amount"]'
 
 @per_document
 def is_error_page(document: Document) -> bool:
-    first_heading = document.tree.css_first("h1")
-    heading = text_of(first_heading) if first_heading else ""
+    return _reads_as_error(document) and not _offers_something(document)
+
+
+def _reads_as_error(document: Document) -> bool:
+    heading = document.tree.css_first("h1")
     parts = title_parts(document.title)
-    in_heading, in_title = _is_notice(heading), any(map(_is_notice, parts[:1] + parts[-1:]))
-    if in_heading and not in_title and not re.search(r"\d|found|存在|找", heading):
-        in_heading = not _is_long(document)  # such as the "Sign in" box of an ordinary page
-    if in_heading or in_title:
-        return not _offers_something(document)
-    if len(document.html) > _SMALL_PAGE or document.tree.body is None:
+    in_title = [part for part in parts[:1] + parts[-1:] if _is_notice(part)]
+    notices = [*in_title, *filter(_is_notice, [text_of(heading)] if heading else [])]
+    if any(map(_MISSING.search, notices)):
+        return True
+    if document.tree.body is None or (not notices and len(document.html) > _SMALL_PAGE):
         return False
     text = text_of(document.tree.body)
-    is_challenge = len(text) < _LITTLE_TEXT and (_is_notice(text) or _CHALLENGE.search(text))
-    return bool(is_challenge) and not _offers_something(document) and not _has_price(text)
+    # One word may be a name ("Forbidden", "501"), and any page may have a box headed "Sign in".
+    is_plain = any(len(words_of(notice)) > 1 for notice in in_title)
+    is_bare = len(text) < _LITTLE_TEXT and bool(notices or _is_notice(text) or _CHALLENGE.search(text))
+    return (is_plain or is_bare) and typed_part(text, "price") is None
 
 
 def _is_notice(text: str) -> bool:
     return 0 < len(text) <= _LONGEST_NOTICE and _NOTICE.fullmatch(text) is not None
-
-
-def _is_long(document: Document) -> bool:
-    return document.tree.body is not None and len(text_of(document.tree.body)) >= _LITTLE_TEXT
-
-
-def _has_price(text: str) -> bool:
-    return typed_part(text, "price") is not None
 
 
 def _offers_something(document: Document) -> bool:

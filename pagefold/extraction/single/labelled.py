@@ -2,10 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
 
 from pagefold.extraction.labels import is_known_label, split_label
 from pagefold.extraction.single.layout import Layout, Line
+from pagefold.web.text import text_of
 
 _LONGEST_LABEL = 40
 _LONGEST_LINE = 2000
@@ -29,8 +33,8 @@ def labelled_values(layout: Layout) -> list[Labelled]:
         pairs = [pair for part in _parts(line) for pair in _pairs_in(part)]
         if layout.is_heading(line):  # "Dune: Part Two" is no label, but a heading may end in "SKU: 7"
             pairs = [pair for pair in pairs if is_known_label(pair[0]) and not line.text.startswith(pair[0])]
-        elif not pairs and _is_label(line) and (value := _value_line(line, layout)):
-            pairs = [(line.text, value.text)]
+        elif not pairs and _is_label(line) and (value := _text_under(line, layout)):
+            pairs = [(line.text, value)]
         found += (Labelled(label.strip(" :：(（[【〈"), _trimmed(value), line) for label, value in pairs)
     return [each for each in found if each.value]
 
@@ -90,7 +94,29 @@ def _is_label(line: Line) -> bool:
     return line.text.endswith(_COLONS) or line.context.node.tag in ("th", "dt") or is_known_label(line.text)
 
 
-def _value_line(label: Line, layout: Layout) -> Line | None:
+def _text_under(label: Line, layout: Layout) -> str | None:
+    """A column header names the cell below it. Any other label names the next line."""
+    header = label.context.node
+    row = header.parent
+    headers = _children(row) if header.tag == "th" else []
+    if len(headers) < 2 or any(cell.tag != "th" for cell in headers) or row is None or row.parent is None:
+        return _next_text(label, layout)
+    rows = [
+        each for section in _children(row.parent.parent) for each in _children(section) if each.tag == "tr"
+    ]
+    if len(rows) != 2:  # a longer table lists other things
+        return None
+    below = zip(headers, _children(rows[1]), strict=False)
+    return next((text_of(cell) for above, cell in below if above.mem_id == header.mem_id), None)
+
+
+def _children(node: LexborNode | None) -> list[LexborNode]:
+    return (
+        [] if node is None else [each for each in islice(node.iter(), _MOST_PIECES) if each.is_element_node]
+    )
+
+
+def _next_text(label: Line, layout: Layout) -> str | None:
     value = layout.after(label)
     if value and value.text in _COLONS:
         value = layout.after(value)
@@ -99,4 +125,4 @@ def _value_line(label: Line, layout: Layout) -> Line | None:
     is_label_too = value.text.endswith(_COLONS) or is_known_label(
         (split_label(value.text) or (value.text,))[0]
     )
-    return None if is_label_too and value.context.node.tag not in ("td", "dd") else value
+    return None if is_label_too and value.context.node.tag not in ("td", "dd") else value.text

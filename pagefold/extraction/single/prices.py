@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from pagefold.cleaning.conventions import Conventions, Doubt
 from pagefold.cleaning.prices import read_price
 from pagefold.cleaning.text import half_width
-from pagefold.extraction.shapes import AMOUNT, CURRENCY, typed_parts
+from pagefold.extraction.patterns import AMOUNT, CURRENCY
+from pagefold.extraction.shapes import typed_parts
 from pagefold.extraction.single.layout import Context, Layout, Line
 from pagefold.schemas.records import Price
 
@@ -37,9 +38,7 @@ _PRICE_LABEL = re.compile(
     r"(?:price|now|jetzt|ahora|only|sale|preis|prix|precio|preço|prezzo|prijs|pris|cena|fiyat|цена|ціна|[价價]格?(?: ?[\d.]+ ?折)?|価格|판매가)\W{0,4}$",
     re.IGNORECASE,
 )
-_BARE_AMOUNT = re.compile(
-    rf"(?<![\w.,(-])(?:{AMOUNT})(?:[,.:]-)?(?![\d%/)]| [%x折])"
-)
+_BARE_AMOUNT = re.compile(rf"(?<![\w.,(-])(?:{AMOUNT})(?:[,.:]-)?(?![\d%/)]| [%x折])")
 _CURRENCY_ALONE = re.compile(CURRENCY)
 _LONGEST_LINE = 300
 _SHORT = 25  # characters around a price that are still a caption, not a sentence
@@ -83,7 +82,8 @@ def _scored(line: Line, layout: Layout) -> Iterator[tuple[float, str]]:
         is_labelled = bool(_PRICE_LABEL.search(before))
         is_named = is_labelled or any(map(_PRICE_MARK.search, context.marks[:2]))
         sign = before if _CURRENCY_ALONE.fullmatch(before) else ""
-        if not with_currency and not is_named and not sign:
+        is_in_prose = len(line.text) > 3 * _SHORT and match.start() > _SHORT
+        if not is_named and (is_in_prose or not (with_currency or sign)):
             continue
         score = (
             3 * layout.nearness(line)

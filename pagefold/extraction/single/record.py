@@ -129,7 +129,9 @@ class _Page:
     def _sku(self, scored: list[tuple[float, str]]) -> str | None:
         """One labelled as such, else the code in the page's address, else one under a related label."""
         in_url = codes_in_url(self._document.url)
-        score, best = max(scored, key=lambda pair: pair[0] + _IN_URL * (pair[1] in in_url), default=(0.0, None))
+        score, best = max(
+            scored, key=lambda pair: pair[0] + _IN_URL * (pair[1] in in_url), default=(0.0, None)
+        )
         if score >= _PLAINLY_LABELLED or best in in_url:
             return best
         is_product = best or self._stock or asking_price(self._layout)

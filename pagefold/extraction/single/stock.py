@@ -32,8 +32,7 @@ def stock_notice(layout: Layout) -> str | None:
         if (
             _CONDITIONAL.search(line.text)
             or not stock_state(line.text)
-            or (is_known_label(line.text)
-            and line.text.endswith(":"))
+            or (is_known_label(line.text) and line.text.endswith(":"))
         ):
             continue
         is_marked = any(map(_STOCK_MARK.search, line.context.marks[:2]))
