@@ -7,12 +7,11 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from pagefold.extraction.templates.locators import TEXT, Locator, Lookup, Step, is_blank, trimmed
-from pagefold.extraction.templates.tokens import LONGEST_LABEL, Sample, Token, is_selectable
+from pagefold.extraction.templates.tokens import LONGEST_LABEL, Sample, Token, is_selectable, leading_label
 from pagefold.web.text import text_of
 
 PageTexts = list[list[str]]  # for each page of the sample
 _EXEMPLARS = 3
-_MOST_LOOK_BACK = 8  # texts between a landmark and a value
 _MOST_HOPS = 12
 _MOST_LEVELS = 6
 _MOST_ORDINALS = 5
@@ -30,34 +29,41 @@ class Compiler:
         self._sample = sample
         self._lookups = [Lookup(page.document.tree) for page in sample.pages]
 
-    def compile(self, tokens: Sequence[Token], wanted: PageTexts) -> tuple[Locator, PageTexts] | None:
-        """The locator, and what it reads. None if no locator is right in most of the slot's pages."""
+    def compile(self, tokens: Sequence[Token], wanted: PageTexts) -> Locator | None:
+        """None if no locator is right in enough of the slot's pages."""
         index = None if any(len(texts) > 1 for texts in wanted) else 0
         by_page = {token.page: token for token in reversed(tokens) if token.first}
         exemplars = sorted(by_page.values(), key=lambda token: (-token.quoted, -len(wanted[token.page])))
-        best: _Trial | None = None
-        tried = set()
-        for token in exemplars[:_EXEMPLARS]:
+        trials: dict[Locator, _Trial] = {}
+        best = None
+        for _ in range(min(_EXEMPLARS, len(exemplars))):
+            # The next guesses come from a page on which the best one so far is wrong.
+            failing = [token for token in exemplars if best and best.texts[token.page] != wanted[token.page]]
+            exemplars.remove(token := (failing or exemplars)[0])
             for tier in self._candidates(token, is_set=index is None):
-                for locator in dict.fromkeys(replace(locator, index=index) for locator in tier):
-                    if locator not in tried:
-                        tried.add(locator)
-                        trial = self._try(locator, wanted)
-                        best = trial if best is None or trial.score > best.score else best
+                for locator in tier:
+                    if (locator := replace(locator, index=index)) not in trials:
+                        trials[locator] = self._try(locator, wanted)
+                best = max(trials.values(), key=lambda trial: trial.score, default=None)
                 if best and best.is_exact:
-                    return best.locator, best.texts
-        return (best.locator, best.texts) if best and 3 * best.score >= len(by_page) else None
+                    return best.locator
+        return best.locator if best and 3 * best.score >= len(by_page) else None
+
+    def read(self, locator: Locator) -> PageTexts:
+        return [lookup.read(locator) for lookup in self._lookups]
 
     def _try(self, locator: Locator, wanted: PageTexts) -> _Trial:
-        found = [lookup.read(locator) for lookup in self._lookups]
-        right = sum(bool(texts) and texts == want for texts, want in zip(found, wanted, strict=True))
-        wrong = sum(bool(texts and want) and texts != want for texts, want in zip(found, wanted, strict=True))
-        extra = sum(bool(texts) and not want for texts, want in zip(found, wanted, strict=True))
+        found = self.read(locator)
+        pairs = [(texts, want) for texts, want in zip(found, wanted, strict=True) if texts]
+        right = sum(texts == want for texts, want in pairs)
+        starts_right = sum(texts[:1] == want[:1] for texts, want in pairs)
+        extra = sum(not want for _, want in pairs)
+        wrong = len(pairs) - extra - starts_right
         is_sure = bool(locator.label) or (
             not locator.is_positional and all(len(lookup.read_all(locator)) < 2 for lookup in self._lookups)
         )
         # A label or a unique path may well find the value where alignment missed it. A position only guesses.
-        score = right - wrong / 2 + (extra / 2 if is_sure else -extra / 2 - 0.1)
+        score = (right + starts_right - wrong) / 2 + (extra / 2 if is_sure else -extra / 2 - 0.1)
         is_exact = right == sum(map(bool, wanted)) and (is_sure or not extra)
         return _Trial(score, is_exact, locator, found)
 
@@ -68,12 +74,12 @@ class Compiler:
             yield [Locator(anchor, label.prefix or label.text, up) for anchor in self._label_anchors(label)]
             return
         landmarks = list(self._landmarks(token))
-        is_labelled = bool(landmarks) and landmarks[0] is text_before(self._sample, token)
+        is_labelled = bool(landmarks) and landmarks[0] is self._sample.text_before(token)
         if is_labelled and landmarks[0].is_label:
             yield self._from_landmark(landmarks[0], token, is_set)
         anchors, chain = self._path(token)
         plain = tuple(link.step for link in chain)
-        if not is_set and not all(self._is_only_one(link) for link in chain):
+        if not is_set and any(_position(link)[1] > 1 for link in chain):
             for landmark in landmarks[:1] if is_labelled else []:
                 yield self._from_landmark(landmark, token, is_set)
             yield [Locator(anchors[0], steps=_numbered(chain, guarded=True))]
@@ -81,10 +87,6 @@ class Compiler:
         for landmark in landmarks[:2]:
             yield self._from_landmark(landmark, token, is_set)
         yield [Locator(anchors[-1], steps=steps) for steps in _numberings(chain)]
-
-    @staticmethod
-    def _is_only_one(token: Token) -> bool:
-        return _position(token)[1] == 1
 
     def _path(self, token: Token) -> tuple[list[tuple[Step, ...]], list[Token]]:
         """Ways to find the token's nearest anchor, and the tokens from there down to it."""
@@ -99,10 +101,9 @@ class Compiler:
 
     def _landmarks(self, token: Token) -> Iterator[Token]:
         """Template texts shortly before the token, nearest first."""
-        texts = self._sample.pages[token.page].texts
-        for text in reversed(texts[max(token.order - _MOST_LOOK_BACK, 0) : token.order]):
+        for text in self._sample.texts_before(token):
             is_template = text.support >= self._sample.least_support and (text.is_label or not text.linked)
-            if is_template and text.first and not text.prefix and len(text.text) <= LONGEST_LABEL:
+            if is_template and not text.prefix and len(text.text) <= LONGEST_LABEL:
                 yield text
 
     def _label_anchors(self, label: Token) -> list[tuple[Step, ...]]:
@@ -135,22 +136,10 @@ class Compiler:
         return []
 
 
-def leading_label(token: Token) -> Token | None:
-    """The label that the token's own text begins with."""
-    first = token.first
-    return first if first and (first.prefix or (first.is_label and first is not token)) else None
-
-
 def value_of(token: Token) -> str:
     text = token.text or text_of(token.node)
     label = leading_label(token)
     return trimmed(text.removeprefix(label.prefix or label.text) if label else text)
-
-
-def text_before(sample: Sample, token: Token) -> Token | None:
-    """The nearest earlier text that is more than punctuation."""
-    earlier = sample.pages[token.page].texts[max(token.order - _MOST_LOOK_BACK, 0) : token.order]
-    return next((text for text in reversed(earlier) if text.first), None)
 
 
 def _holder(token: Token) -> Token:

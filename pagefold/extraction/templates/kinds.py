@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from pagefold.extraction.templates.tokens import Token, TokenPage
 
-_SAME_KIND = 0.42  # mean cosine between two groups' pages
+_SAME_KIND = 0.33  # mean cosine between two groups' pages
 _SITE_WIDE = 0.9  # a text on this share of the pages is the site's menu or footer
 _PATH_LEVELS = 3
 
@@ -52,7 +52,9 @@ def _features(pages: Sequence[TokenPage]) -> list[set[object]]:
         return tuple(steps)
 
     is_own = {text: count < max(_SITE_WIDE * len(pages), 2) for text, count in texts.items()}
-    own = [{path(token) for token in page.texts if is_own[token.text]} for page in pages]
+    own = [
+        {path(token) for token in page.texts if is_own[token.text] and not token.is_title} for page in pages
+    ]
     # A path that one page alone has tells nothing about which pages go together.
     support = Counter(feature for features in own for feature in features)
     return [

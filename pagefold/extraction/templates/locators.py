@@ -10,6 +10,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from pagefold.web.text import text_of, tidy
 
 TEXT = "-text"
+LINK_TARGET = r"^(?:mailto:|tel:|(?=https?://))((?<=:)[^?]+|.+)"
 _LEADING_SEPARATORS = " :：|·•,;›»>"
 _TRAILING_SEPARATORS = " |·•,;/›»>-–—(（"
 _WORD = re.compile(r"\w+")
@@ -50,6 +51,7 @@ class Locator(Struct, frozen=True, omit_defaults=True):
     run: bool = False  # and on over its like, to the end of the line
     steps: tuple[Step, ...] = ()
     index: int | None = 0  # of the one text to keep; None keeps all
+    link: bool = False  # takes where the text leads, instead of the text
 
     @property
     def is_positional(self) -> bool:
@@ -80,9 +82,11 @@ class Lookup:
             nodes = self._select(_selector(locator.anchor, ""), first_anchor)
         for step in steps:
             nodes = [child for node in nodes for child in _children(node, step)]
-        texts = map(text_of, nodes)
+        if locator.link:
+            return list(filter(None, map(link_target, nodes)))
+        texts = list(map(text_of, nodes))
         if locator.label and not locator.hop:
-            texts = (text.removeprefix(locator.label) for text in texts)  # type: ignore[assignment]
+            texts = [text.removeprefix(locator.label) for text in texts]
         return [value for text in texts if (value := trimmed(text))]
 
     def _select(self, selector: str, first: bool) -> list[LexborNode]:
@@ -131,6 +135,15 @@ class Lookup:
 def trimmed(text: str) -> str:
     """Without the separators that stand between values; "" if nothing else is there."""
     return text.lstrip(_LEADING_SEPARATORS).rstrip(_TRAILING_SEPARATORS) if _WORD.search(text) else ""
+
+
+def link_target(node: LexborNode) -> str:
+    """The web address, email address or phone number of the link around a node; "" for any other link."""
+    link: LexborNode | None = node
+    while link is not None and link.tag != "a":
+        link = link.parent
+    target = re.match(LINK_TARGET, link.attrs.sget("href").strip()) if link else None
+    return target[1] if target else ""
 
 
 def is_blank(node: LexborNode) -> bool:

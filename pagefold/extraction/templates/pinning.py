@@ -2,7 +2,7 @@
 
 import json
 
-from pagefold.extraction.templates.locators import TEXT, Locator, Step
+from pagefold.extraction.templates.locators import LINK_TARGET, TEXT, Locator, Step
 from pagefold.extraction.templates.model import Template
 from pagefold.extraction.templates.tokens import is_selectable
 
@@ -19,7 +19,9 @@ def site_rules(site: str, template: Template) -> str:
         locator = slot.locators[0]
         path = " | ".join(map(xpath, slot.locators))
         pattern = source.cut.pattern or slot.pattern
-        if not pattern and locator.label and not locator.hop:
+        if not pattern and locator.link:
+            pattern = LINK_TARGET
+        elif not pattern and locator.label and not locator.hop:
             pattern = rf"^.{{{len(locator.label)}}}[\s:：]*(.+)"
         elif not pattern and locator.label and locator.steps[-1].tag == TEXT:
             pattern = r"^[\s:：]*(.*[^\s|,;])"
@@ -48,7 +50,7 @@ def xpath(locator: Locator) -> str:
             path += f"/following-sibling::{first}[{breaks} = count({path}/preceding-sibling::br)]"
         else:
             path += f"/following-sibling::{_SHOWN_NODE}[{locator.hop}]/self::{first}"
-    path += "".join(f"/{_step(step)}" for step in steps)
+    path += "".join(f"/{_step(step)}" for step in steps) + "/ancestor-or-self::a[1]/@href" * locator.link
     return path if locator.index is None else f"({path})[{_position(locator.index + (locator.index >= 0))}]"
 
 

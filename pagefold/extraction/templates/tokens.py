@@ -14,6 +14,7 @@ from pagefold.web.text import UNSHOWN_TAGS, hides, tidy
 MOST_DEPTH = 100
 MOST_TOKENS = 30_000
 LONGEST_LABEL = 40
+_MOST_LOOK_BACK = 8
 _SKIPPED_TAGS = UNSHOWN_TAGS | {"select", "textarea"}
 _NAMING_ATTRIBUTES = ("id", "itemprop", "property", "data-testid", "data-test", "data-qa", "class")
 _PLAIN_TAG = re.compile(r"[a-z][a-z0-9-]*")
@@ -62,6 +63,10 @@ class Token:
         while token is not None:
             yield token
             token = token.parent
+
+    @property
+    def is_title(self) -> bool:
+        return self.parent is not None and self.parent.tag == "title"
 
     @property
     def path(self) -> tuple[Step, Step | None]:
@@ -140,6 +145,14 @@ class Sample:
         distinctive = bool(step.attribute) or step.tag in ("title", "body", "h1", "main")
         return distinctive and self._occurrences[step] == self._support[step] and is_selectable(step)
 
+    def texts_before(self, token: Token) -> list[Token]:
+        """The last few that are more than punctuation, nearest first."""
+        earlier = self.pages[token.page].texts[max(token.order - _MOST_LOOK_BACK, 0) : token.order]
+        return [text for text in reversed(earlier) if text.first]
+
+    def text_before(self, token: Token) -> Token | None:
+        return next(iter(self.texts_before(token)), None)
+
     def _choose_steps(self) -> None:
         ranks = {name: rank for name in self._support if (rank := self._rank(name))}
         for page in self.pages:
@@ -209,6 +222,12 @@ class Sample:
             if token.step.attribute and self.is_anchor(token.step):
                 marks.insert(0, (self._support[token.step], token.step))
             token.mark = max(marks, key=lambda mark: mark[0], default=None)
+
+
+def leading_label(token: Token) -> Token | None:
+    """The label that the token's own text begins with."""
+    first = token.first
+    return first if first and (first.prefix or (first.is_label and first is not token)) else None
 
 
 def is_selectable(step: Step) -> bool:

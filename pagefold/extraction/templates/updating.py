@@ -108,7 +108,9 @@ class Round:
         quotes = {
             at: list(quoted.values()) for at, visit in enumerate(visits) if (quoted := self._quotes(visit))
         }
-        template = learn_template(site.next_number, [page for _, page in members[:MOST_SAMPLE]], quotes)
+        template = learn_template(
+            site.next_number, [page for _, page in members[:MOST_SAMPLE]], quotes, self._config.fields
+        )
         template.fields = list(self._config.fields)
         for step in (EMBEDDED, SINGLE) if self._config.fields else (EMBEDDED,):
             rows = [record.fields if (record := visit.own_record(step)) else {} for visit in visits]
