@@ -74,6 +74,10 @@ class Pipeline:
     def entity(self, entity_id: str) -> Entity | None:
         return self._catalog().entity(entity_id)
 
+    def records(self, entity_id: str) -> list[Record]:
+        """The entity's members, each with its own clean values."""
+        return self._catalog().members(entity_id)
+
     def lookup(self, fields: Mapping[str, Any], source: str = "") -> list[Hit]:
         """The stored entities that a record with these fields is most like, best first. Stores nothing."""
         for name in fields.keys() - self.config.fields.keys():
