@@ -1,3 +1,4 @@
+import signal
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, suppress
@@ -132,6 +133,7 @@ def _write_database(
     with closing(Database(address, mapping)) as database:
         progress.counts.update(database.replace(origin.entities))
         if follow:
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
             progress.note(f"{database.name} is up to date; following")
             with suppress(KeyboardInterrupt):
                 for changes in origin.later_changes:

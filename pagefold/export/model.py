@@ -29,12 +29,12 @@ class ModelMapping:
 
     def prepare(self, connection: sql.Connection) -> None:
         """Creates what is missing, and adds a column for each new field. It drops nothing."""
-        self._tables.create_all(connection)
         for table, needed in (
             (self._entities, ENTITY_COLUMNS),
             (self._members, MEMBER_COLUMNS),
             (self._values, VALUE_COLUMNS),
         ):
+            table.create(connection, checkfirst=True)
             present = {
                 column["name"] for column in sql.inspect(connection).get_columns(table.name, table.schema)
             }

@@ -38,7 +38,11 @@ def read_json_values(stream: BufferedReader, limit: int) -> Iterator[Item]:
         found = _UP_TO_BRACKET.match(pending, scanned)
         if found is None:
             if len(pending) > limit or depth > _MOST_DEPTH:
-                yield too_large(limit, line, bytes(pending)) if len(pending) > limit else unreadable("JSON nested too deeply", line)
+                yield (
+                    too_large(limit, line, bytes(pending))
+                    if len(pending) > limit
+                    else unreadable("JSON nested too deeply", line)
+                )
                 raise RefusedError("the rest of this JSON file was not read; JSON lines would go on")
             # Doubling keeps the scans of one long string linear.
             more = stream.read(len(pending)) if len(pending) > _CHUNK_BYTES else stream.read1(_CHUNK_BYTES)

@@ -107,7 +107,9 @@ def _records(rows: Iterator[Row], encoding: str) -> Iterator[Item]:
         if problem := _problem(cells, whole, len(header), encoding):
             yield unreadable(problem, number, ",".join(cells).encode(errors="replace"))
             continue
-        item = Item(_gather(header, cells) if repeats else dict(zip(header, cells, strict=False)), len(whole), number)
+        item = Item(
+            _gather(header, cells) if repeats else dict(zip(header, cells, strict=False)), len(whole), number
+        )
         if "" in cells and _TOTAL_ROW.fullmatch(whole):
             total = item
         else:
@@ -133,5 +135,3 @@ def _gather(header: list[str], cells: list[str]) -> dict[str, Any]:
         if name:
             values.setdefault(name, []).append(cell)
     return {name: found if len(found) > 1 else found[0] for name, found in values.items()}
-
-

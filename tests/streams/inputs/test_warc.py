@@ -100,7 +100,11 @@ def test_a_bad_record_is_reported_and_the_next_is_read(read, bad, problem):
     assert second.payload["body_base64"] == PAGE
 
 
-@pytest.mark.parametrize("end", [record("response", response(PAGE))[:-10], b"not a record\r\n\r\n", b"WARC/1.1\r\nA: " + b"x" * 2**21], ids=["cut", "junk", "endless"])
+@pytest.mark.parametrize(
+    "end",
+    [record("response", response(PAGE))[:-10], b"not a record\r\n\r\n", b"WARC/1.1\r\nA: " + b"x" * 2**21],
+    ids=["cut", "junk", "endless"],
+)
 def test_a_damaged_end_is_reported(read, end):
     first, second = read({"a.warc": record("response", response(PAGE)) + end})
     assert (first.problem, bool(second.problem)) == (None, True)
