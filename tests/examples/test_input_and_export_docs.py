@@ -30,7 +30,8 @@ def test_each_command_prints_what_the_page_shows(pagefold, tmp_path, name):
             continue
         for session in text.split("$ pagefold ")[1:]:
             arguments, *shown = session.splitlines()
-            output = pagefold(*shlex.split(arguments)).output
+            result = pagefold(*shlex.split(arguments))
+            output = result.stdout + result.stderr
             assert [line for line in shown if line not in output] == [], output
 
 

@@ -35,7 +35,15 @@ def test_the_spiders_crawl_and_recrawl_become_entities(pipeline):
         "/p/2": product("Oak Stool", "OS-4471", "49.00"),
     }
     with Server("127.0.0.1", routes) as site:
-        crawl = [sys.executable, "-m", "scrapy", "runspider", EXAMPLE / "shop_spider.py", "-a", f"site={site.url}/"]
+        crawl = [
+            sys.executable,
+            "-m",
+            "scrapy",
+            "runspider",
+            EXAMPLE / "shop_spider.py",
+            "-a",
+            f"site={site.url}/",
+        ]
         for setting in (f"KAFKA_BROKER={pipeline.broker}", f"KAFKA_TOPIC={topic}", "HTTPPROXY_ENABLED=0"):
             crawl += ["-s", setting]
         subprocess.run(crawl, check=True, cwd=pipeline.folder)

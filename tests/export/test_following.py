@@ -3,7 +3,6 @@
 import signal
 import sys
 
-
 from tests.support.command import write_json_lines
 from tests.support.pipeline import FIELDS, ROOT
 from tests.support.services.processes import Process, wait_for
@@ -36,7 +35,9 @@ def follows_a_recrawl(folder, postgres, feed, env):
     with Process(command, folder / "export.log", env) as follower:
 
         def wait_for_rows(*rows):
-            wait_for(lambda: follower.exit_code is not None or "following" in follower.log, "the first export")
+            wait_for(
+                lambda: follower.exit_code is not None or "following" in follower.log, "the first export"
+            )
             wait_for(lambda: postgres.run(TABLE) == list(rows), f"the rows {rows}")
 
         wait_for_rows(("OS-4471", 3, 49), ("PL-7713", 1, 15), ("SK-2090", 3, 30))
@@ -63,4 +64,6 @@ def test_a_table_follows_the_embedded_store(pagefold, postgres, tmp_path):
 
 def test_a_table_follows_the_topic(pipeline, postgres):
     pipeline.start()
-    follows_a_recrawl(pipeline.folder, postgres, lambda *inputs: pipeline.command("send", *inputs), pipeline.env)
+    follows_a_recrawl(
+        pipeline.folder, postgres, lambda *inputs: pipeline.command("send", *inputs), pipeline.env
+    )

@@ -13,8 +13,12 @@ def message(types, fields):
 
 def test_a_flat_message_has_plain_columns_and_their_schema():
     types = {"phone": "phone", "price": "price", "on": "date", "built": "year"}
-    flat = message(types, {"phone": ("1", "2"), "price": Price(4.5, "EUR"), "on": "1970-01-11", "built": "1950s?"})
-    declared = {field["field"]: (field["type"], flat["payload"][field["field"]]) for field in flat["schema"]["fields"]}
+    flat = message(
+        types, {"phone": ("1", "2"), "price": Price(4.5, "EUR"), "on": "1970-01-11", "built": "1950s?"}
+    )
+    declared = {
+        field["field"]: (field["type"], flat["payload"][field["field"]]) for field in flat["schema"]["fields"]
+    }
     assert declared == {
         "entity_id": ("string", "e7"),
         "entity_version": ("int64", 3),

@@ -7,7 +7,8 @@ from pagefold.schemas.json_schema import FOLDER, topic_schemas
 from tests.support.pipeline import FIELDS
 
 SEARCH_FORM = """<html><title>Find a book</title><h1>Search the catalogue</h1>
-<form action="/search" method="get"><label>Title <input name="title"></label><label>Author <input name="author"></label>
+<form action="/search" method="get"><label>Title <input name="title"></label>
+<label>Author <input name="author"></label>
 <select name="format"><option>Hardback<option>Paperback</select><button>Search</button></form>"""
 STOOL = {"name": "Eddleby Oak Stool", "brand": "Eddleby", "mpn": "OS-4471", "price": "$49"}
 EVENTS = [
@@ -16,7 +17,13 @@ EVENTS = [
     *(
         {"id": f"lamp{at}", "source": f"shop{at}", "name": name}
         for at, name in enumerate(
-            ("Wren Paper Lamp", "Wren Paper Lamp White", "Wren Lamp", "Paper Lamp Large", "Wren Paper Floor Lamp")
+            (
+                "Wren Paper Lamp",
+                "Wren Paper Lamp White",
+                "Wren Lamp",
+                "Paper Lamp Large",
+                "Wren Paper Floor Lamp",
+            )
         )
     ),
     {"id": "3", "source": "a", "deleted": True},

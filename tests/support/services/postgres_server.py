@@ -39,7 +39,9 @@ class PostgresServer(Process):
         subprocess.run([*as_user, *initdb], check=True, capture_output=True, cwd=self._folder)
         [self._port] = free_ports(1)
         settings = ["-h", "127.0.0.1", "-p", self._port, "-k", "", "-F"]
-        super().__init__([*as_user, programs / "postgres", "-D", data, *settings], self._folder / "postgres.log")
+        super().__init__(
+            [*as_user, programs / "postgres", "-D", data, *settings], self._folder / "postgres.log"
+        )
 
     def url(self, database="postgres"):
         return f"postgresql://postgres:{PASSWORD}@127.0.0.1:{self._port}/{database}"
