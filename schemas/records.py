@@ -58,6 +58,13 @@ class Replacement(Struct, array_like=True, tag="replace", gc=False):
     generation: int = 0
 
 
+class Renewal(Struct, array_like=True, tag="renew", gc=False):
+    """A page was seen again and has not changed, so its records stay inside the window."""
+
+    origin: str
+    stamp: Stamp
+
+
 class RecordKey(Struct, frozen=True, order=True, gc=False):
     source: str
     id: str
@@ -79,7 +86,7 @@ class Decision(Struct, array_like=True, tag="decide", frozen=True):
     when: str  # ISO 8601, UTC
 
 
-Change = Replacement | Decision
+Change = Replacement | Renewal | Decision
 
 
 def page_origin(url: str) -> str:

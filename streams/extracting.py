@@ -71,7 +71,7 @@ class Extracting:
         with self._quarantine.watching(records):
             taken = take(intake)
             by_place = {arrival.place: arrival for arrival in arrivals} if taken.refused else {}
-            messages = route(self._cluster, taken.changes)
+            messages = route(self._cluster, [*taken.changes, *taken.renewals])
             messages += (
                 letter_for_input(self._cluster, each, by_place.get(each.place)) for each in taken.refused
             )

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pagefold.entities.ledger import NO_ENTITY, KeyRow, Ledger, PageRow, RecordRow
 from pagefold.matching.linker import Revision
 from pagefold.schemas.events import Stamp
-from pagefold.schemas.records import Record, Replacement, is_page_origin, page_origin, record_origin
+from pagefold.schemas.records import Record, Renewal, Replacement, is_page_origin, page_origin, record_origin
 
 
 class Admission:
@@ -115,6 +115,20 @@ class Admission:
     def _remember(self, number: int, stored: RecordRow) -> None:
         if stored.entity != NO_ENTITY:
             self.before.setdefault(number, stored)
+
+
+def as_stored(ledger: Ledger, renewals: Sequence[Renewal]) -> list[Replacement]:
+    """Each renewed page once more, with the records that it has now."""
+    replacements = []
+    for renewal, page in zip(
+        renewals, ledger.pages.get_many([each.origin for each in renewals]), strict=True
+    ):
+        if page:
+            numbers = [row.number for row in ledger.keys.get_many(page.keys) if row and row.number]
+            records = [row.record for row in ledger.records.need(numbers)]
+            own = [record for record in records if page_origin(record.url or "") == renewal.origin]
+            replacements.append(Replacement(renewal.origin, renewal.stamp, own, page.generation))
+    return replacements
 
 
 def _says_the_same(old: Record, new: Record) -> bool:

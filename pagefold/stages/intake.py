@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from http import HTTPStatus
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -12,7 +13,7 @@ from pagefold.cleaning.cleaner import Cleaner
 from pagefold.schemas.config import Config
 from pagefold.schemas.errors import RefusedError
 from pagefold.schemas.events import Arrival, DeadLetter, Page, ReadyRecord
-from pagefold.schemas.records import ExtractedPage, Record, Replacement, page_origin, record_origin
+from pagefold.schemas.records import ExtractedPage, Record, Renewal, Replacement, page_origin, record_origin
 from pagefold.stages.decoding import EventDecoder
 from pagefold.store.base import Store
 
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 @dataclass
 class Taken:
     changes: list[Replacement] = field(default_factory=list)
+    renewals: list[Renewal] = field(default_factory=list)
     refused: list[DeadLetter] = field(default_factory=list)
     counts: Counter[str] = field(default_factory=Counter)
     arrivals: int = 0
@@ -63,6 +65,9 @@ class Intake:
         if pages:
             taken.counts["pages"] = len(pages)
             self._collect(self.extractor.extract(pages), arrivals, taken)
+            if self._config.match.window:
+                unchanged = (page for page in pages if page.status == HTTPStatus.NOT_MODIFIED)
+                taken.renewals = [Renewal(page_origin(page.url), page.stamp) for page in unchanged]
         return taken
 
     def settle(self) -> Taken:

@@ -6,7 +6,7 @@ from typing import cast
 
 import msgspec
 
-from pagefold.entities.admission import Admission
+from pagefold.entities.admission import Admission, as_stored
 from pagefold.entities.decisions import Decisions
 from pagefold.entities.identity import regroup
 from pagefold.entities.ledger import EntityRow, Ledger, derived_part, parse_entity_id
@@ -21,7 +21,7 @@ from pagefold.schemas.config import Config
 from pagefold.schemas.entities import Entity, EntityEvent, Review
 from pagefold.schemas.errors import PagefoldError, RefusedError
 from pagefold.schemas.events import DeadLetter
-from pagefold.schemas.records import Change, Decision, RecordKey, Replacement, record_origin
+from pagefold.schemas.records import Change, Decision, RecordKey, Renewal, Replacement, record_origin
 from pagefold.stages.outcome import Outcome, Outputs
 from pagefold.store.base import Expect, Store, Writes
 
@@ -73,10 +73,15 @@ class MatchStage:
         for kind, run in groupby(changes, type):
             if kind is Decision:
                 self._decide(cast(list[Decision], list(run)), outcome)
-            elif self._window:
-                self._replace_within(self._window, cast(list[Replacement], list(run)), outcome)
+                continue
+            if kind is Renewal:
+                replacements = as_stored(self.ledger, cast(list[Renewal], list(run)))
             else:
-                self._replace(cast(list[Replacement], list(run)), outcome)
+                replacements = cast(list[Replacement], list(run))
+            if self._window:
+                self._replace_within(self._window, replacements, outcome)
+            else:
+                self._replace(replacements, outcome)
         return outcome
 
     def settle(self) -> Outcome:

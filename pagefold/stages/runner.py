@@ -53,8 +53,8 @@ class Runner:
         return outcome
 
     def _fold(self, taken: Taken) -> Step:
-        outcome = self.match.apply(taken.changes)
-        if taken.changes or taken.refused:
+        outcome = self.match.apply([*taken.changes, *taken.renewals])
+        if taken.changes or taken.renewals or taken.refused:
             self._refusals.add(taken.refused)
             self.match.commit()
             self._unsettled = True

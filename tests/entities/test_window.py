@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from pagefold import Pipeline
 from pagefold.store import open_store
 from tests.support.consumer import BOOKS, MUSEUM, OPTICS, Consumer, config_of, key, page, put
 
@@ -43,6 +44,22 @@ def test_seeing_a_record_again_renews_it_silently(consumer):
     assert live(consumer) == ["a", "b"]
     consumer.apply(put("c", OPTICS, day=19))
     assert live(consumer) == ["b", "c"]
+
+
+def test_a_page_that_is_not_modified_renews_its_records():
+    def visit(path, day, **page):
+        return {"url": f"https://x.example/{path}", "fetched_at": f"2026-03-{day:02}"} | page
+
+    config = {
+        "fields": {"name": "title"},
+        "match": {"window": "10d"},
+        "sites": {"x.example": {"fields": {"name": "//h1"}}},
+    }
+    with Pipeline(config) as pipeline:
+        pipeline.feed([visit("a", 1, html="<h1>Oak Stool</h1>"), visit("b", 1, html="<h1>Wool Rug</h1>")])
+        pipeline.feed([visit("a", 9, html="", status=304), visit("unknown", 9, html="", status=304)])
+        pipeline.feed([visit("c", 15, html="<h1>Paper Lamp</h1>")])
+        assert [entity.fields["name"] for entity in pipeline.entities()] == ["Oak Stool", "Paper Lamp"]
 
 
 def test_a_live_entity_sheds_its_old_members_when_it_next_changes(consumer):
