@@ -6,15 +6,13 @@ from pagefold.entities.reviews import Doubt
 from pagefold.matching.linker import Pair
 from pagefold.schemas.entities import Entity, EntityEvent, Review
 from pagefold.schemas.events import DeadLetter
-from pagefold.schemas.records import Decision, RecordKey, Replacement
+from pagefold.schemas.records import Change, RecordKey
 
 
 @dataclass
 class Outcome:
     events: list[EntityEvent] = field(default_factory=list)
-    accepted: list[Replacement | Decision] = field(
-        default_factory=list
-    )  # the changes that were neither stale nor refused
+    accepted: list[Change] = field(default_factory=list)  # the changes that were neither stale nor refused
     refused: list[DeadLetter] = field(default_factory=list)  # decisions that contradict others
     forgotten: list[str] = field(default_factory=list)  # origins that have left the window
     doubts: dict[Pair, Doubt] = field(default_factory=dict)
