@@ -1,0 +1,53 @@
+// Two records field by field, with a chart of each field's share in their score.
+import { html } from "./dom.js";
+import { chance, percent, signed } from "./format.js";
+import { recordLabel, value } from "./widgets.js";
+
+export const MATCH = 0.5;
+const SMALLEST_SCALE = 2; // log odds: keeps weak evidence from filling the chart
+
+export const toneOf = (probability) => (probability >= MATCH ? "for" : "against");
+
+export function score(probability) {
+  return html("span.score", html(`b.${toneOf(probability)}`, chance(probability)), " likely the same");
+}
+
+/** `titles` may replace the two columns' headings. */
+export function evidenceTable(evidence, titles = [evidence.left, evidence.right].map(recordLabel)) {
+  const { fields, baseline, context, reasons } = evidence;
+  const shares = [...fields.map(({ share }) => share), baseline, context];
+  const scale = Math.max(SMALLEST_SCALE, ...shares.map(Math.abs));
+  const partRow = (name, about, share) =>
+    html("tr.part", html("th", name), html("td", { colspan: 2 }, about), html("td", shareBar(share, scale)));
+  const axis = html("span.axis", html("span", "← against"), html("span", "for →"));
+  return [
+    html(
+      "table.evidence",
+      html("thead", html("tr", html("td"), titles.map((title) => html("th", title)), html("th", axis))),
+      html(
+        "tbody",
+        fields.map((field) => fieldRow(field, scale)),
+        partRow("baseline", "Before any field is compared", baseline),
+        partRow("context", "Against each record's other candidates", context),
+      ),
+    ),
+    reasons.length > 0 && html("ul.reasons", reasons.map((reason) => html("li", value(reason)))),
+  ];
+}
+
+function fieldRow({ field, left, right, similarity, share, remark }, scale) {
+  const notes = [similarity !== null && `${percent(similarity)} alike`, remark].filter(Boolean).join(" · ");
+  return html(
+    "tr",
+    html("th", value(field)),
+    html("td", value(left, right)),
+    html("td", value(right, left)),
+    html("td", (notes || share !== 0) && shareBar(share, scale), notes && html("small.muted", notes)),
+  );
+}
+
+function shareBar(share, scale) {
+  const style = { width: `${(50 * Math.abs(share)) / scale}%` };
+  const bar = html("span", { class: share < 0 ? "against" : "for", style });
+  return html("span.share", { title: "Log odds: the parts add up to the score" }, html("span.sides", bar), signed(share));
+}

@@ -1,0 +1,50 @@
+import json
+
+import pytest
+
+from pagefold.console.deployment import open_deployment
+from pagefold.console.health import STALLED_SECONDS, assess
+from pagefold.console.watching import Sighting
+from pagefold.schemas.config import Config
+from pagefold.streams.report import PipelineReport, StageReport
+from tests.support.console import CLEAR_FIRMS, CONFIG, fill
+
+
+def test_a_sound_store_is_healthy_on_one_screen(pagefold, state):
+    fill(state, [*CLEAR_FIRMS, {"stray": 1}])
+    lines = pagefold("status", "--state", state, config=CONFIG).stdout.splitlines()
+    assert lines[:2] == ["Healthy", "  note: 1 input was refused: see the console's dead letters"]
+    assert "records       6" in lines
+    assert len(lines) < 24
+
+
+def test_a_missing_store_is_the_problem(pagefold):
+    status = json.loads(pagefold("status", "--state", "absent.db", "--json", exit_code=1).stdout)
+    assert not status["healthy"]
+    assert "no such store" in status["problems"][0]
+
+
+def test_a_changed_config_is_the_problem(pagefold, firms):
+    result = pagefold("status", "--state", firms, config=f'{CONFIG}email = "email"', exit_code=1)
+    assert "fields.email" in result.stdout
+    assert "pagefold rescore" in result.stdout
+
+
+def test_much_refused_input_is_the_problem(pagefold, firms):
+    fill(firms, [{"stray": number} for number in range(46)])
+    assert "about 50% of the input was refused" in pagefold("status", "--state", firms, exit_code=1).stdout
+
+
+@pytest.mark.parametrize(
+    ("lags", "seconds_since_commit", "is_stalled"),
+    [([5, 5, 9], 1000, True), ([5, 9, 7], 1000, False), ([0, 0, 9], 1000, False), ([5, 7, 9], 1, False)],
+    ids=["nothing moves", "the lag fell", "the work is new", "the store is being written"],
+)
+def test_a_stage_is_stalled_only_without_any_sign_of_progress(firms, lags, seconds_since_commit, is_stalled):
+    with open_deployment(Config(), str(firms), None) as deployment:
+        end = deployment.catalog().totals()[0].committed_at + seconds_since_commit
+        seen = Sighting()
+        for lag, age in zip(lags, (STALLED_SECONDS + 10, 10, 0), strict=True):
+            seen = seen.followed_by(PipelineReport({"match": StageReport(1, lag)}, 0), [], end - age)
+        problems = assess(deployment, seen, []).problems
+    assert ["match is stalled" in problem for problem in problems] == [True] * is_stalled
