@@ -3,7 +3,7 @@ import { announce, decide, entityOf, takeOut, verdictButtons } from "../parts/de
 import { fill, html } from "../parts/dom.js";
 import { evidenceTable, score } from "../parts/evidence.js";
 import { chance, count, counted, recordName, titleOf, words } from "../parts/format.js";
-import { buildGraph, drawGraph, edgeText } from "../parts/graph.js";
+import { buildGraph, drawGraph, edgeText, weakestBond } from "../parts/graph.js";
 import { address, attempt, button, card, empty, entityLink, heading, notice, pager, recordLabel, value } from "../parts/widgets.js";
 import { decisionTable } from "./decisions.js";
 
@@ -85,7 +85,7 @@ async function evidence(graph, after) {
     if (choice.value === name) fill(detail, content);
   }
 
-  await pick(choice.value);
+  await pick(weakestBond(graph) ?? choice.value);
   return html("div.beside", card("Evidence", "Click a line", figure), card("Why", choice, detail));
 }
 

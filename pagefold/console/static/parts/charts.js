@@ -12,7 +12,7 @@ export function timeChart(name, points) {
   const drawn = points.length > 1 ? points : [points[0], [start + 1, points[0][1]]];
   const span = drawn.at(-1)[0] - start;
   const line = drawn.map(([time, amount]) => `${(SIZE * (time - start)) / span},${SIZE * (1 - amount / top)}`);
-  const ends = [start, end].map((time) => html("span", shortTime(time, end - start)));
+  const ends = [...new Set([start, end].map((time) => shortTime(time, end - start)))].map((text) => html("span", text));
   const caption = html("figcaption", ends);
   const onpointermove = ({ clientX, currentTarget }) => {
     const { left, width } = currentTarget.getBoundingClientRect();

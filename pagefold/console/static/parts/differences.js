@@ -2,7 +2,7 @@
 
 // Scripts written without spaces go by character. Letters and digits part, so "LX350" meets "LX-350".
 const UNSPACED = "\\p{Script=Han}\\p{Script=Hiragana}\\p{Script=Katakana}";
-const TOKEN = new RegExp(`([${UNSPACED}]|\\p{N}+|(?:(?![${UNSPACED}])[\\p{L}\\p{M}])+)`, "u");
+const TOKEN = new RegExp(`([${UNSPACED}]|\\p{N}+(?:\\.\\p{N}+)?|(?:(?![${UNSPACED}])[\\p{L}\\p{M}])+)`, "u");
 
 /** Cuts `text` into runs of {text, differs}, which join to it again. */
 export function differences(text, other) {

@@ -4,7 +4,9 @@ import { chance, percent, signed } from "./format.js";
 import { recordLabel, value } from "./widgets.js";
 
 export const MATCH = 0.5;
-const SMALLEST_SCALE = 2; // log odds: keeps weak evidence from filling the chart
+// In log odds. Weak evidence must not fill the chart, nor one certainty flatten all the rest.
+const SMALLEST_SCALE = 2;
+const LARGEST_SCALE = 12;
 
 export const toneOf = (probability) => (probability >= MATCH ? "for" : "against");
 
@@ -16,14 +18,14 @@ export function score(probability) {
 export function evidenceTable(evidence, titles = [evidence.left, evidence.right].map(recordLabel)) {
   const { fields, baseline, context, reasons } = evidence;
   const shares = [...fields.map(({ share }) => share), baseline, context];
-  const scale = Math.max(SMALLEST_SCALE, ...shares.map(Math.abs));
+  const scale = Math.min(Math.max(SMALLEST_SCALE, ...shares.map(Math.abs)), LARGEST_SCALE);
   const partRow = (name, about, share) =>
-    html("tr.part", html("th", name), html("td", { colspan: 2 }, about), html("td", shareBar(share, scale)));
+    html("tr.part", html("th", name), html("td", { colspan: 3 }, about), html("td", shareBar(share, scale)));
   const axis = html("span.axis", html("span", "← against"), html("span", "for →"));
   return [
     html(
       "table.evidence",
-      html("thead", html("tr", html("td"), titles.map((title) => html("th", title)), html("th", axis))),
+      html("thead", html("tr", html("td"), titles.map((title) => html("th", title)), html("th.alike", "Alike"), html("th", axis))),
       html(
         "tbody",
         fields.map((field) => fieldRow(field, scale)),
@@ -36,18 +38,18 @@ export function evidenceTable(evidence, titles = [evidence.left, evidence.right]
 }
 
 function fieldRow({ field, left, right, similarity, share, remark }, scale) {
-  const notes = [similarity !== null && `${percent(similarity)} alike`, remark].filter(Boolean).join(" · ");
   return html(
     "tr",
     html("th", value(field)),
     html("td", value(left, right)),
     html("td", value(right, left)),
-    html("td", (notes || share !== 0) && shareBar(share, scale), notes && html("small.muted", notes)),
+    html("td.alike", similarity !== null && percent(similarity)),
+    html("td", (similarity !== null || share !== 0) && shareBar(share, scale), remark && html("small.muted", value(remark))),
   );
 }
 
 function shareBar(share, scale) {
-  const style = { width: `${(50 * Math.abs(share)) / scale}%` };
+  const style = { width: `${50 * Math.min(Math.abs(share) / scale, 1)}%` };
   const bar = html("span", { class: share < 0 ? "against" : "for", style });
   return html("span.share", { title: "Log odds: the parts add up to the score" }, html("span.sides", bar), signed(share));
 }

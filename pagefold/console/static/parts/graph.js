@@ -9,7 +9,7 @@ const MOST_OUTSIDERS = 8;
 const OUTER = { x: 180, y: 140 };
 const INNER = { x: 105, y: 80 };
 const NODE_RADIUS = 14;
-const LONGEST_LABEL = 16;
+const LONGEST_LABEL = 18;
 const MOST_LABELLED_EDGES = 8;
 
 /** The nodes by record name, and the edges by pair name, of one page of an entity. */
@@ -39,6 +39,12 @@ export function buildGraph({ id, members, links, decisions, start }) {
     if (!edges.has(pairName(pair))) edges.set(pairName(pair), pair);
   }
   return { nodes, edges };
+}
+
+/** The name of the least certain pair that holds two members together: the first place to look for a mistake. */
+export function weakestBond({ nodes, edges }) {
+  const bonds = [...edges].filter(([, edge]) => edge.probability >= MATCH && nodes.get(recordName(edge.right)).member);
+  return bonds.sort(([, a], [, b]) => a.probability - b.probability)[0]?.[0];
 }
 
 export function edgeText(edge, nodes) {

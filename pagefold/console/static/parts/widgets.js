@@ -61,8 +61,8 @@ export function outsideLink(url, text = url) {
 }
 
 export function recordLabel({ source, id, url }) {
-  const shortId = id === url ? id.replace(/^https?:\/\/[^/]*(?=\/.)/, "") : id;
-  return html("span.record", html("b", value(source)), html("span.id", { title: id }, outsideLink(url, shortId)));
+  const shortId = id.replace(/^https?:\/\/[^/]*(?=\/.)/, "");
+  return html("span.record", html("b", { title: source }, value(source)), html("span.id", { title: id }, outsideLink(url, shortId)));
 }
 
 export function meter(share, tone) {
