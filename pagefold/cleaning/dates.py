@@ -32,7 +32,7 @@ _CLOCK = r"(?:\d\d:\d\d:\d\d (?:[a-z]{3,4} )?)?"  # as in "Mon Jan 04 14:00:00 U
 
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
 _WHOLE_DAYS = (
-    _YEAR + r" ?[-/.年년] ?(?P<month>\d\d?) ?[-/.月월] ?(?P<day>\d\d?)(?!\d)",
+    "(?<!^-)" + _YEAR + r" ?[-/.年년] ?(?P<month>\d\d?) ?[-/.月월] ?(?P<day>\d\d?)(?!\d)",
     r"^(?P<year>[12]\d{3})(?P<month>\d\d)(?P<day>\d\d)(?:t\d+z?)?$",
     _DAY + _GAP + _MONTH + _GAP + _YEAR,
     _MONTH + _GAP + _DAY + _GAP + _CLOCK + _YEAR,
@@ -51,6 +51,7 @@ _CHINESE_DIGITS = str.maketrans("〇○零一二三四五六七八九", "0001234
 _UNIX_TIME = re.compile(r"(1\d{9})(?:\d{3})?")
 _SPREADSHEET_DAYS = re.compile(r"([1-5]\d{4})(?:[.,]\d+)?")
 _SPREADSHEET_DAY_ZERO = date(1899, 12, 30)
+_LAST_DAY_OF_RANGE = re.compile(r"(?:(?<=^\d)|(?<=^\d\d)|(?<=[a-z] \d)|(?<=[a-z] \d\d))[-–]\d\d?(?=,? )")
 _A_YEAR = re.compile(r"(?<!\d)[12]\d{3}(?!\d)")
 _GROUPED_YEAR = re.compile(r"^([12])[,. '](\d{3})(?:[.,]0+)?$")  # a spreadsheet took it for a quantity
 _FIRST_YEAR_OF_1900S = 69  # as POSIX reads two-digit years
@@ -70,7 +71,7 @@ def read_date(text: str, conventions: Conventions) -> Reading:
         day = _SPREADSHEET_DAY_ZERO + timedelta(days=int(days[1]))
         return Doubt(day.isoformat(), "looks like a spreadsheet's count of days")
     plain = _CHINESE_DATE_PART.sub(_arabic, text.lower())
-    if found := _first_match(_WHOLE_DAYS, plain):
+    if found := _first_match(_WHOLE_DAYS, _LAST_DAY_OF_RANGE.sub("", plain)):
         return _from_parts(text, **found.groupdict())
     if found := _NUMERIC.search(plain):
         return _from_numbers(text, found, conventions)

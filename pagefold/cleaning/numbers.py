@@ -23,13 +23,15 @@ _FACTORS = {
 # 千 before a unit is its "kilo": 5千克 is 5 kg.
 SCALE = (
     r"(?: ?(?:万亿|[百千]万|[万萬亿億만억]|千(?![克米瓦卡焦]))"
-    r"| ?(?i:thousand|lakhs?|million|mio|crore|bn|billion|mrd)\b|[kK](?![^\W\u4e00-\u9fff]))"
+    r"| ?(?i:thousand|lakhs?|million|mio|crore|bn|billion|mrd)\b\.?"
+    r"|(?:[kK]|(?<=\.\d)w)(?![^\W\u4e00-\u9fff]))"
 )
 _NUMBER = re.compile(rf"(?P<minus>(?<![\w-])[-−])?(?P<digits>{DIGITS})(?P<scale>{SCALE})?")
 EXPONENT_FORM = r"[-+]?\d+(?:\.\d+)?[eE][-+]?\d\d?"
 _MACHINE_NUMBER = re.compile(EXPONENT_FORM + r"|[-+]?\d+\.(?:\d{1,2}|\d{4,})")
 _GROUPED = re.compile(r"\d{1,3}(?:[.,]\d{2,3})*[.,]\d{3}")
-_OUT_OF = re.compile(r" ?(?:/|out of|of|von|sur|de) ?(?:5|10|100)(?:[.,]0)?\b")
+# The top of a rating's scale, and the power of a unit such as m².
+_NO_QUANTITY = re.compile(r" ?(?:/|out of|of|von|sur|de) ?(?:5|10|100)(?:[.,]0)?\b|(?:(?<=m)|(?<=ft))[23]\b")
 _ACCOUNTING_NEGATIVE = re.compile(r"\([\d.,]+\)|[\d.,]+-")
 # "1万5" is 15,000, and "1亿2000万" is one number.
 _CHINESE_NUMBER = re.compile(
@@ -71,7 +73,7 @@ def read_amount(digits: str, scale: str | None, decimal: DecimalMark | None) -> 
     if not whole.isdigit() and not _GROUPED.fullmatch(whole):
         return None
     value = Decimal(f"{re.sub('[.,]', '', whole)}.{fraction}")
-    return Amount(value * _FACTORS[scale.strip().lower()] if scale else value, doubt)
+    return Amount(value * _FACTORS[scale.strip(" .").lower()] if scale else value, doubt)
 
 
 def plain_number(value: Decimal | float) -> int | float | None:
@@ -99,7 +101,7 @@ def _arabic(numeral: re.Match[str]) -> str:
 def read_number(text: str, conventions: Conventions) -> Reading:
     if _MACHINE_NUMBER.fullmatch(text):
         return plain_number(float(text))
-    found = list(_NUMBER.finditer(_OUT_OF.sub(" ", with_arabic_digits(text))))
+    found = list(_NUMBER.finditer(_NO_QUANTITY.sub(" ", with_arabic_digits(text))))
     amount = read_amount(found[0]["digits"], found[0]["scale"], conventions.decimal) if found else None
     if amount is None or len(found) > 1:
         return Doubt(text, "is not one number")

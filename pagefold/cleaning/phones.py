@@ -5,7 +5,8 @@ import re
 from pagefold.cleaning.conventions import Conventions, Doubt, Reading
 from pagefold.schemas.records import Scalar
 
-_BETWEEN_NUMBERS = re.compile(r"[;,|、/]| or |或| (?=\+|\d{11}\b)")
+_BETWEEN_NUMBERS = re.compile(r"[;,|、/]| or |或| (?=\+|\d{11}\b|\(?\d{3,4}\)?[-. ]\d{3}[-.]\d{4}|\D+:)")
+_REMARKS = re.compile(r"^\D*\d?:|\([^\d()]+\)")  # "Phone 1:", "(office)"
 _NUMBER = re.compile(r"\(?\+?\(?\d.*\w\)?")
 _NOT_DIGITS = re.compile(r"\D+")
 _FEWEST_DIGITS = 7  # of a number that can stand alone: "212/769-1144" is one number, not two
@@ -34,7 +35,7 @@ def _count_digits(text: str) -> int:
 
 
 def _read_one(text: str, country: str | None) -> tuple[Scalar, Doubt | None]:
-    found = _NUMBER.search(text)
+    found = _NUMBER.search(_REMARKS.sub("", text))
     if found is None:
         return text.strip(), Doubt(None, "is no phone number")
     number = found[0]

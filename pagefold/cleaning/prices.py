@@ -1,6 +1,7 @@
 """The amount and currency in a text such as "Now only 1.299,50 €" or "¥1.5万"."""
 
 import re
+from math import inf
 
 from pagefold.cleaning.conventions import Conventions, Doubt, Reading, words
 from pagefold.cleaning.numbers import (
@@ -46,7 +47,7 @@ _CURRENCY = rf"(?i:(?<![{_LETTER}])(?:{_SIGN})(?![{_LETTER}])|[$€£¥])"
 _AMOUNT = re.compile(
     rf"(?:(?P<before>{_CURRENCY})(?:(?<=[^\W\d])\.|:)? ?)?"
     rf"(?P<minus>(?<![\w ])-)?(?P<digits>{DIGITS})(?:[.,][-–]+)?"
-    rf"(?P<scale>{SCALE}|[Mw]\b)?"
+    rf"(?P<scale>{SCALE}|(?:[Mw]|(?<=\d)m(?! \w))\b)?"
     rf"(?:[€块](?P<cents>\d\d?)(?![\d.,])| ?(?P<after>{_CURRENCY})(?!\d)|(?P<percent> ?[%折]))?"
 )
 _PLAIN = re.compile(rf"(\$?)(\d{{1,15}}(?:\.\d\d?)?|{EXPONENT_FORM})")
@@ -55,6 +56,8 @@ _CURRENT = re.compile(
 )
 _FORMER = re.compile(r"(?:\b(?:was|save|list price|rrp|msrp|uvp|statt|antes)|原价|市场价|立减|省)\W*$", re.I)
 _THREE_DIGITS_AFTER_MARK = re.compile(r"[.,]\d{3}$")
+_SPLIT_CENTS = re.compile(r"(\D{0,4}\d+(?:[ ,.]\d{3})*)(?: ?([.,]) ?| )(\d\d(?: ?[^\d\s]{1,3})?)")
+_ONLY_CENTS = re.compile(r"(\d\d?) ?([p¢])")
 _RANGE = re.compile(r" ?(?:[-–—~至到]|to|bis) ?")
 _FREE = words("free gratis gratuit kostenlos grátis бесплатно 免费 免費 無料")
 
@@ -64,20 +67,29 @@ def read_price(text: str, conventions: Conventions) -> Reading:
         return Price(float(plain[2]), currency_of(plain[1], conventions))
     if text.lower().rstrip("!") in _FREE:
         return Price(0.0, conventions.currency)
-    text = with_arabic_digits(text)
+    text = _with_plain_cents(with_arabic_digits(text))
     amounts = [found for found in _AMOUNT.finditer(text) if not found["percent"]]
     if not amounts:
         return Doubt(None, "holds no amount")
     found, sign, scale = _asking_price(text, amounts)
     currency = currency_of(sign, conventions)
     digits = f"{found['digits']},{found['cents']}" if found["cents"] else found["digits"]
-    amount = read_amount(digits, scale, conventions.decimal or _decimal_mark(digits, currency, scale))
+    amount = read_amount(digits, scale, conventions.decimal or _decimal_mark(digits, currency or sign, scale))
     if amount is None or plain_number(amount.value) is None:
         return Doubt(None, "holds no amount")
     price = Price(float(-amount.value if found["minus"] else amount.value), currency)
     if len(amounts) > 1 and not (sign or _RANGE.fullmatch(text, amounts[0].end(), amounts[1].start())):
         return Doubt(price, "holds several numbers and no currency")
     return amount.reading(price)
+
+
+def _with_plain_cents(text: str) -> str:
+    """Rewrites "$49 99", whose cents were set in an element of their own, and "99¢" or "50p"."""
+    if split := _SPLIT_CENTS.fullmatch(text):
+        return split[1] + (split[2] or ("," if "." in split[1] else ".")) + split[3]
+    if small := _ONLY_CENTS.fullmatch(text):
+        return f"{'£' if small[2] == 'p' else '$'}0.{small[1]:0>2}"
+    return text
 
 
 def currency_of(sign: str, conventions: Conventions) -> str | None:
@@ -116,11 +128,19 @@ def _asking_price(text: str, amounts: list[re.Match[str]]) -> tuple[re.Match[str
             shares_scale = len(re.split("[.,]", low["digits"])[0]) <= len(high["digits"])
             scale = low["scale"] or (high["scale"] if shares_scale and "," not in low["digits"] else None)
             return low, _sign(low) or _sign(high), scale
+    is_pair = len(priced) == 2 and _sign(priced[0]) == _sign(priced[1]) != ""
+    if is_pair and not text[priced[0].end() : priced[1].start()].strip():
+        chosen = min(priced, key=_size)  # the higher one is struck out
     return chosen, _sign(chosen), chosen["scale"]
 
 
+def _size(found: re.Match[str]) -> float:
+    amount = read_amount(found["digits"], found["scale"], None)
+    return float(amount.value) if amount else inf
+
+
 def _decimal_mark(digits: str, currency: str | None, scale: str | None) -> DecimalMark | None:
-    """What the currency tells about 1,299 or 1.299: few have three decimals."""
+    """What the currency, or a sign such as "kr", tells about 1,299 or 1.299: few have three decimals."""
     if not _THREE_DIGITS_AFTER_MARK.search(digits):
         return None
     if currency in _THREE_DECIMALS or (scale and "." in digits) or (currency and "," in digits):

@@ -21,7 +21,7 @@ _INVISIBLE = re.compile(
 # Nobody and nothing is called one of these, spelled just so.
 PLACEHOLDERS = words(
     r"- -- --- – — —— . ... … / ? ?? ??? [] {} N/A n/a N.A. n.a. #N/A #VALUE! #REF! #DIV/0! \N <NA> NULL "
-    "null (null) NaN NaT undefined 暂无 暫無 暂无数据 暂无信息 暂缺 未填写 未提供 不详 不詳"
+    "null (null) NaN NaT undefined 0000-00-00 暂无 暫無 暂无数据 暂无信息 暂缺 未填写 未提供 不详 不詳"
 ) | {""}
 # These can be a surname or a film's title, but no other kind of value.
 _PLACEHOLDER_WORDS = words("none null nil nan n/a unknown unspecified tba tbd k.a. 无 無 未知 待定") | {

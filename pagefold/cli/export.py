@@ -133,7 +133,9 @@ def _write_database(
     with closing(Database(address, mapping)) as database:
         progress.counts.update(database.replace(origin.entities))
         if follow:
-            signal.signal(signal.SIGTERM, signal.default_int_handler)
+            signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+            # An event loop stops cleanly only on SIGINT.
+            signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
             progress.note(f"{database.name} is up to date; following")
             with suppress(KeyboardInterrupt):
                 for changes in origin.later_changes:

@@ -20,7 +20,7 @@ STANDARD_INPUT = "-"
 class InputFile:
     path: Path | None  # None for standard input
     source: str  # of its records that name none
-    folders: tuple[str, ...] = ()  # from the folder that holds all inputs, down to its own
+    given_folder: Path = Path()  # absolute: the argument that led to it, or else its own folder
     within: str = ""  # its path from the argument that led to it
     named: bool = True  # False if it was only found in a folder
 
@@ -35,6 +35,14 @@ class InputFile:
     @property
     def plain_name(self) -> str:
         return _printable(_uncompressed(self.path).name) if self.path else ""
+
+    @property
+    def folder(self) -> Path:
+        return _absolute(self.path.parent) if self.path else Path()
+
+    def folders_from(self, root: Path) -> tuple[str, ...]:
+        """The names from `root` down to its own folder."""
+        return tuple(map(_printable, (root.name, *self.folder.relative_to(root).parts)))
 
     @property
     def is_pipe(self) -> bool:
@@ -54,16 +62,14 @@ class InputFile:
 
 def list_files(inputs: Iterable[str | Path]) -> list[InputFile]:
     paths = [None if str(given) == STANDARD_INPUT else _existing(Path(given)) for given in inputs]
-    holders = [_absolute(path if path.is_dir() else path.parent) for path in paths if path]
-    root = Path(os.path.commonpath(holders)) if holders else Path()
     files = []
     for path in paths:
         if path is None:
             files.append(InputFile(None, "stdin"))
         elif path.is_dir():
-            files += [_describe(found, root, found.relative_to(path), named=False) for found in _walk(path)]
+            files += [_describe(found, path, found.relative_to(path), named=False) for found in _walk(path)]
         else:
-            files.append(_describe(path, root, path, named=True))
+            files.append(_describe(path, path.parent, path, named=True))
     return _with_distinct_sources(files)
 
 
@@ -98,24 +104,28 @@ def _walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
             yield from _walk(entry, above | {real})
 
 
-def _describe(path: Path, root: Path, within: Path, *, named: bool) -> InputFile:
-    folders = tuple(map(_printable, (root.name, *_absolute(path.parent).relative_to(root).parts)))
-    return InputFile(
-        path, _printable(_uncompressed(path).stem), folders, _printable(within.as_posix()), named
-    )
+def _describe(path: Path, folder: Path, within: Path, *, named: bool) -> InputFile:
+    source = _printable(_uncompressed(path).stem)
+    return InputFile(path, source, _absolute(folder), _printable(within.as_posix()), named)
 
 
 def _with_distinct_sources(files: list[InputFile]) -> list[InputFile]:
     """Row 1 of a/products.csv must not replace row 1 of b/products.csv."""
-    folders_of: dict[str, set[tuple[str, ...]]] = defaultdict(set)
+    folders_of: dict[str, set[Path]] = defaultdict(set)
     for file in files:
-        folders_of[file.source].add(file.folders)
+        if file.path:
+            folders_of[file.source].add(file.folder)
+    roots = {source: common_folder(folders) for source, folders in folders_of.items() if len(folders) > 1}
     return [
-        replace(file, source="/".join([*file.folders[1:], file.source]))
-        if len(folders_of[file.source]) > 1
+        replace(file, source="/".join([*file.folders_from(roots[file.source])[1:], file.source]))
+        if file.path and file.source in roots
         else file
         for file in files
     ]
+
+
+def common_folder(folders: Iterable[Path]) -> Path:
+    return Path(os.path.commonpath(list(folders)))
 
 
 def _uncompressed(path: Path) -> Path:

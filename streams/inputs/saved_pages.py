@@ -7,7 +7,7 @@ from urllib.parse import quote, urlsplit
 
 from xxhash import xxh3_64_hexdigest
 
-from pagefold.streams.inputs.files import InputFile
+from pagefold.streams.inputs.files import InputFile, common_folder
 from pagefold.streams.inputs.items import Item, too_large
 from pagefold.web.urls import absolute_url, host_of
 
@@ -25,8 +25,10 @@ _SAFE_IN_PATH = "/?=&%+,@:"
 
 class SavedPages:
     def __init__(self, files: list[InputFile]) -> None:
-        # The folder that holds all inputs is one site if it has pages of its own. Otherwise it holds sites.
-        self._site_depth = 0 if any(len(file.folders) == 1 and "htm" in file.suffix for file in files) else 1
+        pages = [file for file in files if "htm" in file.suffix]
+        self._root = common_folder({page.given_folder for page in pages}) if pages else None
+        # The folder that holds all pages is one site if some lie directly in it. Otherwise it holds sites.
+        self._site_depth = 0 if any(page.folder == self._root for page in pages) else 1
         self._claimed: dict[str, str] = {}  # URL: the file that first stated it
 
     def read(self, stream: BufferedReader, file: InputFile, limit: int) -> Item:
@@ -42,9 +44,7 @@ class SavedPages:
             if host_of(url):
                 return url
         by_folder = (
-            _url_from_folders(file, self._site_depth)
-            if file.path
-            else f"https://stdin/{xxh3_64_hexdigest(head.encode())}"
+            self._url_from_folders(file) if file.path else f"https://stdin/{xxh3_64_hexdigest(head.encode())}"
         )
         stated = next(filter(None, (absolute_url(by_folder, link) for link in _stated_links(head))), None)
         if stated is None:
@@ -57,6 +57,17 @@ class SavedPages:
         if self._claimed.setdefault(stated, file.within) != file.within:
             return f"{stated.partition('#')[0]}{'&' if parts.query else '?'}saved_as={quote(file.within)}"
         return stated
+
+    def _url_from_folders(self, file: InputFile) -> str:
+        """The site is a folder named like a host, if there is one."""
+        root = self._root if self._root and file.folder.is_relative_to(self._root) else file.given_folder
+        folders = file.folders_from(root)
+        hosts = [
+            at for at, name in enumerate(folders) if _HOST_NAME.fullmatch(name) and host_of(f"https://{name}")
+        ]
+        at = hosts[-1] if hosts else min(self._site_depth, len(folders) - 1)
+        host = folders[at].lower() if hosts else _as_host(folders[at])
+        return f"https://{host}/{quote('/'.join([*folders[at + 1 :], file.plain_name]), _SAFE_IN_PATH)}"
 
 
 def _stated_links(head: str) -> Iterator[str]:
@@ -75,17 +86,6 @@ def _stated_links(head: str) -> Iterator[str]:
 def _without_comments(markup: str) -> str:
     first, *commented = markup.split("<!--")
     return first + "".join(part.partition("-->")[2] for part in commented)
-
-
-def _url_from_folders(file: InputFile, site_depth: int) -> str:
-    """The site is a folder named like a host; else the one at `site_depth`."""
-    folders = file.folders
-    hosts = [
-        at for at, name in enumerate(folders) if _HOST_NAME.fullmatch(name) and host_of(f"https://{name}")
-    ]
-    at = hosts[-1] if hosts else min(site_depth, len(folders) - 1)
-    host = folders[at].lower() if hosts else _as_host(folders[at])
-    return f"https://{host}/{quote('/'.join([*folders[at + 1 :], file.plain_name]), _SAFE_IN_PATH)}"
 
 
 def _as_host(folder: str) -> str:

@@ -36,6 +36,11 @@ def test_a_site_has_the_same_urls_when_it_is_read_alone(read):
     assert urls(read(files, "saved/a")) == urls(read(files, "saved"))[:2]
 
 
+def test_other_inputs_do_not_change_a_pages_url(read):
+    files = {"saved/a/1.html": "<html>", "saved/b/1.html": "<html>", "records.jsonl": ""}
+    assert urls(read(files, "saved", "records.jsonl")) == ["https://a/1.html", "https://b/1.html"]
+
+
 def test_pages_that_state_one_url_do_not_replace_each_other(read):
     assert len(set(urls(read({"a/1.html": CANONICAL, "a/2.html": CANONICAL}, "a")))) == 2
 
