@@ -20,6 +20,7 @@ class Measure(NamedTuple):
     usual: tuple[float, float, float, float]
     marks: tuple[Mark, ...] = ()
     weight: float = 1.0
+    pliancy: float = 1.0  # how far the stream may change what is usual
 
 
 class Kind(NamedTuple):
@@ -76,7 +77,7 @@ KINDS = {
         (
             Measure("contained", "contained", (0.002, 0.005, 0.04, 0.3)),
             Measure("overlap", "overlap", (0.002, 0.02, 0.15, 0.45), weight=0.5),
-            Measure("first name", "clash", (0.01, 0.01, 0.25, 0.25), (Mark.GIVEN, Mark.GENERATION)),
+            Measure("first name", "clash", (0.01, 0.01, 0.25, 0.25), (Mark.GIVEN, Mark.GENERATION), 1.5, 0.1),
         ),
     ),
     "name": Kind("", 1.0, 0.01, _value(0.01, 0.015, 0.05, 0.25)),

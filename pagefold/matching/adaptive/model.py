@@ -1,0 +1,91 @@
+"""A pair's log odds: how rare what it shares is, less how unusual its differences are among true pairs."""
+
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import Struct
+
+from pagefold.matching.adaptive.arrays import Floats, Ints
+from pagefold.matching.adaptive.comparison import UNSEEN_RECORDS, Comparison
+from pagefold.matching.adaptive.layout import Layout
+from pagefold.matching.adaptive.measuring import ABSENT
+from pagefold.matching.adaptive.parameters import Parameters
+
+
+class Habit(NamedTuple):
+    """How a source repeats itself."""
+
+    baseline: float  # the log odds that a pair inside it starts from
+    exclusive: float  # 1 if it lists each thing once, 0 if it often repeats one
+
+
+class Beliefs(Struct):
+    """All that has been learned from the stream and from people's answers."""
+
+    penalties: list[float]  # by whether a pair is inside one source, by measure and by level
+    strengths: list[float]  # by column
+    baseline: float  # for a pair across two sources
+    coverage: float  # the share of records that have a partner in another source
+    usual_habit: Habit
+    habits: dict[int, Habit] = {}  # by source
+
+
+class Scores(NamedTuple):
+    """A row for each pair."""
+
+    baseline: Floats
+    agreement: Floats  # by column
+    penalty: Floats  # by measure
+
+    def odds(self) -> Floats:
+        total: Floats = self.baseline + self.agreement.sum(axis=1) + self.penalty.sum(axis=1)
+        return total
+
+
+class Model:
+    def __init__(self, layout: Layout, parameters: Parameters, beliefs: Beliefs) -> None:
+        self.parameters = parameters
+        self.beliefs = beliefs
+        self._penalties = np.array(beliefs.penalties)
+        self._strengths = np.array(beliefs.strengths)
+        self._rows = np.arange(len(layout.measures)) * (ABSENT + 1)
+        topics = [column.kind.topic or f"field {column.field}" for column in layout.columns]
+        self._topic_of = np.array([sorted(set(topics)).index(topic) for topic in topics], np.int64)
+        self._topics = np.eye(len(set(topics)))[self._topic_of]
+        known = sorted(beliefs.habits)
+        self._sources = np.array([*known, -1], np.int64)
+        self._habits = np.array([*map(beliefs.habits.__getitem__, known), beliefs.usual_habit])
+        self.has_exclusive_sources = bool(self._habits[:, 1].any())
+
+    def score(self, comparison: Comparison, left_source: Ints, right_source: Ints, count: int) -> Scores:
+        """`count` is how many records there are for a record to be mistaken for."""
+        inside = left_source == right_source
+        strangers = np.log(count + UNSEEN_RECORDS)
+        baseline = np.where(inside, self._habit(left_source)[:, 0], self.beliefs.baseline)
+        return Scores(
+            baseline - self.parameters.gain * strangers,
+            self._agreement(comparison.information, strangers),
+            self._penalties[self.cells(comparison.levels, inside)],
+        )
+
+    def cells(self, levels: Ints, inside: Ints | np.ndarray) -> Ints:
+        """Where each level's penalty is kept."""
+        cells: Ints = levels + self._rows + (inside * (len(self._penalties) // 2))[:, None]
+        return cells
+
+    def exclusive(self, sources: Ints) -> Floats:
+        return self._habit(sources)[:, 1]
+
+    def _habit(self, sources: Ints) -> Floats:
+        at = self._sources[:-1].searchsorted(sources)
+        return self._habits[np.where(self._sources[at] == sources, at, -1)]
+
+    def _agreement(self, information: Floats, strangers: float) -> Floats:
+        squares = np.square(information * self._strengths)
+        by_topic = np.sqrt(squares @ self._topics)
+        # Past what singles one record out, more of the same topic says little: look-alikes share it too.
+        knee = self.parameters.knee
+        worth = np.minimum(by_topic, strangers) + knee * np.log1p(np.maximum(by_topic - strangers, 0) / knee)
+        rate = self.parameters.gain * worth / (np.square(by_topic) + 1e-12)
+        shares: Floats = squares * rate[:, self._topic_of]
+        return shares
