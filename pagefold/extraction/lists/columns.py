@@ -20,6 +20,8 @@ from pagefold.web.text import BLOCK_TAGS, tidy
 Nodes = dict[int, Node]  # by row
 Children = dict[int, Sequence[Node]]
 
+CUT_OFF = ("...", "…")
+_STRUCK = frozenset({"del", "s", "strike"})
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "dt"})
 _EMPHASIS = frozenset({TEXT, "b", "strong", "em", "mark", "font", "i", "u", "span", "sup", "sub"})
 _PARAGRAPHS = frozenset({"p", "blockquote", "pre"})
@@ -131,7 +133,7 @@ def _entered(place: Place, nodes: Nodes, model: Node) -> Place:
     names = (*model.attribute("itemprop").split(), *model.attribute("class").split()[:3])
     return replace(
         place,
-        hints=names + place.hints,
+        hints=("list price",) * (model.tag in _STRUCK) + names + place.hints,
         in_heading=place.in_heading or model.tag in _HEADINGS,
         anchors=nodes if model.tag == "a" else place.anchors,
     )
@@ -187,7 +189,9 @@ def _read_several_texts(nodes: Nodes, place: Place) -> Iterator[Reading]:
     is_prose = sum(node.mass for node in sample) > _PROSE_MASS * len(sample) or usual == ("p",)
     is_highlighted = (place.anchors or place.in_heading) and all(map(_EMPHASIS.issuperset, shapes))
     if is_regular or not (is_prose or is_highlighted or max(map(len, shapes)) > _MOST_PARTS):
-        whole.is_joined = is_regular and not (is_prose and set(usual) <= {TEXT, "p"})
+        tags = {tag for shape in shapes for tag in shape}
+        is_fields = is_regular or TEXT not in tags or not tags.isdisjoint(_STRUCK)
+        whole.is_joined = is_fields and not (is_prose and set(usual) <= {TEXT, "p"})
         yield from _read_children(children, replace(place, is_part=not whole.is_joined))
     elif children := _regular_children(children):
         yield from _read_children(children, place)
@@ -221,6 +225,7 @@ def _regular_children(children: Children) -> Children:
 
 def _read_single_text(nodes: Nodes, place: Place, model: Node) -> Iterator[Reading]:
     """The text, and the attributes that say more than it: of its elements, and of an image beside it."""
+    model = next((node for node in nodes.values() if node.first_text.endswith(CUT_OFF)), model)
     holder = model
     while holder.children:
         holder = max(holder.children, key=lambda child: child.mass)

@@ -47,7 +47,7 @@ class Evidence(NamedTuple):
     lead: float  # log of the content between the page's headline and the region, against the region's
     menu: float  # the share of the region's text that is in short links
     terse: float  # whether its texts are a few characters each, as in a table of figures
-    linked: float  # the share of rows that have a link
+    linked: float  # the share of rows that have a link or, as in a directory, a phone number or an address
     is_specification: float
     is_alone: float  # whether the page has hardly any other content
     in_aside: float
@@ -80,7 +80,7 @@ def gather_evidence(placed: Placed, document: Document) -> Evidence:
         lead=log1p(10 * lead_mass / (own + _FLOOR)),
         menu=menu / region.mass,
         terse=region.mass < _TERSE * sum(node.texts for node in nodes),
-        linked=sum(any(node.first("a") for node in row) for row in sample) / len(sample),
+        linked=sum(map(_leads_somewhere, sample)) / len(sample),
         is_specification=_is_specification(region),
         is_alone=region.fields > 1 and page.mass - page.menu_mass - region.mass + menu < _FLOOR,
         in_aside=placed.weight < 1,
@@ -90,6 +90,14 @@ def gather_evidence(placed: Placed, document: Document) -> Evidence:
         price_in_lead=any(shape_fit(text, "price") > 0.75 and text.strip("0.,$€£¥ ") for text in lead_texts),
         labels_in_lead=log1p(sum(text.endswith((":", "：")) or is_known_label(text) for text in lead_texts)),
     )
+
+
+def _leads_somewhere(row: Row) -> bool:
+    if any(node.first("a") for node in row):
+        return True
+    texts = (inner.first_text for node in row for inner in node.descendants() if not inner.children)
+    short = (text for text in islice(texts, _MANY_ROWS) if _SHORT / 3 < len(text) < _HEADING_MASS)
+    return any(shape_fit(text, kind) > 0.7 for text in short for kind in ("phone", "email", "address"))
 
 
 def _is_specification(region: Region) -> bool:

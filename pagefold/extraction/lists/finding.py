@@ -7,10 +7,12 @@ from functools import cached_property, partial
 from pagefold.discovery.vocabulary import subject_vocabulary
 from pagefold.extraction.lists.columns import read_columns
 from pagefold.extraction.lists.evidence import content_mass, declares_item, gather_evidence
-from pagefold.extraction.lists.main_region import Placed, best_regions, with_strays
+from pagefold.extraction.lists.main_region import Placed, best_regions
 from pagefold.extraction.lists.outline import Node, read_outline
 from pagefold.extraction.lists.ranking import ranked_columns
 from pagefold.extraction.lists.script_arrays import main_array, read_array
+from pagefold.extraction.lists.splitting import with_parts
+from pagefold.extraction.lists.strays import with_strays
 from pagefold.extraction.lists.tables import split_header
 from pagefold.extraction.lists.traits import Table
 from pagefold.extraction.lists.verdict import confidence
@@ -94,7 +96,7 @@ def _text_of(placed: Placed) -> str:
 
 def _read_region(placed: Placed, document: Document) -> Table:
     header, rows = split_header(placed.region.rows, placed.path)
-    return ranked_columns(read_columns(rows, header), rows, document.base_url)
+    return ranked_columns(with_parts(read_columns(rows, header)), rows, document.base_url)
 
 
 def list_records(found: FoundList, document: Document, rows: Sequence[dict[str, Texts]]) -> list[RawRecord]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 
 from pagefold.extraction.lists.columns import Reading
 from pagefold.extraction.lists.outline import Node
@@ -13,6 +14,7 @@ _ACTION = re.compile(
     r"cart|basket|reply|quote|log-?in|sign-?in|share|report|compare|wish|like|vote|favou?rite", re.IGNORECASE
 )
 _WEBSITE = re.compile(r"(?i)web ?site|home ?page|visit|www\.|https?://|官网|网站|网址|主页")
+_NAME_LIKE = 0.3
 
 Links = list[str | None]
 Hrefs = dict[int, str]  # by row
@@ -23,11 +25,9 @@ def own_links(title: Reading | None, kept: dict[Reading, Traits], rows: list[Row
 
     Never the link of a value, such as an author or a company: rows of other pages may share that.
     """
-    if title and _are_distinct(hrefs := _hrefs(title), len(rows)):
-        has_prose = any(t.mass > PROSE_MASS / 2 and not reading.place.anchors for reading, t in kept.items())
-        is_byline = has_prose and kept[title].mass < TITLE_MASS / 2
-        if not (is_byline and _lead_to_another(title.place.names, hrefs)):
-            return _absolute(hrefs, len(rows), base_url)
+    hrefs = _hrefs(title) if title else {}
+    if title and _are_distinct(hrefs, len(rows)) and not _is_a_value(title, hrefs, kept):
+        return _absolute(hrefs, len(rows), base_url)
     values = (reading for reading, traits in kept.items() if traits.distinct and not reading.attribute)
     of_values = {href for reading in values for href in _hrefs(reading).values()}
     for names, found in _links_by_text(rows).items():
@@ -38,6 +38,17 @@ def own_links(title: Reading | None, kept: dict[Reading, Traits], rows: list[Row
             if site_of(next(filter(None, urls), "")) == site_of(base_url):
                 return urls
     return [None] * len(rows)
+
+
+def _is_a_value(title: Reading, hrefs: Hrefs, kept: dict[Reading, Traits]) -> bool:
+    """A company is the subject of a directory, but not of a job that is named before it, nor of a review."""
+    if not _lead_to_another(title.place.names, hrefs):
+        return False
+    earlier = takewhile(lambda reading: reading is not title, kept)
+    if any(kept[reading].title_likeness > _NAME_LIKE and not reading.is_joined for reading in earlier):
+        return True
+    has_prose = any(traits.mass > PROSE_MASS / 2 and not each.place.anchors for each, traits in kept.items())
+    return has_prose and kept[title].mass < TITLE_MASS / 2
 
 
 def websites(rows: list[Row], own: Links, base_url: str) -> Links:

@@ -7,11 +7,11 @@ from heapq import heappop, heappush
 from itertools import count
 
 from pagefold.extraction.lists.outline import TEXT, Node
-from pagefold.extraction.lists.regions import Region, RegionFinder, measure, most_a_region_scores
+from pagefold.extraction.lists.regions import Region, RegionFinder, most_a_region_scores
 from pagefold.extraction.regions import is_aside
 from pagefold.web.text import is_hidden
 
-_ASIDE_TAGS = frozenset({"nav", "footer", "aside", "header", "dialog", "menu"})
+_ASIDE_TAGS = frozenset({"nav", "footer", "aside", "dialog", "menu"})
 # The landmarks of HTML and ARIA, and the words that pages commonly use for them in classes and ids.
 _OVERLAY_WORDS = r"cookies?|consent|modal|popup|dialog|dropdown|mega[a-z]*"
 _ASIDE_WORDS = (
@@ -22,9 +22,6 @@ _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _ASIDE_WEIGHT = 0.25
 _WRAPPER_SHARE = 0.7  # an element with this much of the page's text is no side box
 _NAMED_WRAPPER_SHARE = 0.45  # nor one with this much that is only named like one: "with-sidebar"
-_STRAY_LEVELS = 3  # how far above the region other rows are looked for
-_STRAY_FIELDS = 4  # rows with fewer kinds of text look like too much else
-_STRAY_KINDS = 0.7
 
 
 @dataclass(slots=True)
@@ -45,18 +42,19 @@ def stands_aside(node: Node, page: Node) -> bool:
     if node.tag == TEXT or node is page:
         return False
     attributes = node.source.attrs
-    names = attributes.get("class"), attributes.get("id"), attributes.get("role")
+    names = f"{attributes.sget('class')} {attributes.sget('id')} {attributes.sget('role')}"
     share = (node.mass - node.menu_mass) / (page.mass - page.menu_mass + 1)
-    if share < _WRAPPER_SHARE and (node.tag in _ASIDE_TAGS or is_hidden(node.source)):
+    if share < _NAMED_WRAPPER_SHARE and _mention(_ASIDE_WORDS, names):
         return True
-    if share < _NAMED_WRAPPER_SHARE:
-        return _mention(_ASIDE_WORDS, names) or any(map(is_aside, filter(None, names)))
-    return _mention(_OVERLAY_WORDS, names) and node.source.css_first("h1, main") is None
+    if share < _WRAPPER_SHARE and (node.tag == "header" or is_hidden(node.source) or is_aside(names)):
+        return True
+    is_marked = node.tag in _ASIDE_TAGS or _mention(_OVERLAY_WORDS, names)
+    return is_marked and (share < _NAMED_WRAPPER_SHARE or node.source.css_first("h1, main") is None)
 
 
 @lru_cache(maxsize=4096)
-def _mention(words: str, names: tuple[str | None, ...]) -> bool:
-    spaced = _WORD_START.sub(" ", " ".join(filter(None, names))).lower()
+def _mention(words: str, names: str) -> bool:
+    spaced = _WORD_START.sub(" ", names).lower()
     return re.search(rf"(?<![a-z])(?:{words})(?![a-z])", spaced) is not None
 
 
@@ -65,7 +63,7 @@ def best_regions(page: Node, within: float = 1.0) -> list[Placed]:
 
     Elements are opened by falling weight of text, until none is left that could hold such a region.
     """
-    finder = RegionFinder()
+    finder = RegionFinder(lambda node: stands_aside(node, page))
     found: list[Placed] = []
     bar = 0.0
     order = count()
@@ -86,33 +84,3 @@ def best_regions(page: Node, within: float = 1.0) -> list[Placed]:
             if child.children and (promise := most_a_region_scores(child.mass) * weight) > bar:
                 heappush(waiting, (-promise, next(order), (*path, child), weight))
     return sorted((placed for placed in found if placed.score >= bar), key=lambda placed: -placed.score)
-
-
-def with_strays(placed: Placed) -> Placed:
-    """Adds the like rows that stand nearby under another parent: pinned ones, or a thread's first post."""
-    rows = placed.region.rows
-    usual = placed.region.kinds
-    if usual.bit_count() < _STRAY_FIELDS or any(len(row) > 1 for row in rows):
-        return placed
-    needed = _STRAY_KINDS * usual.bit_count()
-    most = 2 * max(row[0].kinds.bit_count() for row in rows)
-    model = rows[len(rows) // 2][0]
-    known = {row[0] for row in rows}
-    gathered: list[Node] = []
-    waiting = [placed.path[max(0, len(placed.path) - 1 - _STRAY_LEVELS)]]
-    while waiting:
-        node = waiting.pop()
-        if node in known:
-            gathered.append(node)
-        elif node in placed.path or not stands_aside(node, placed.path[0]):
-            full = [c for c in node.children if c in known or (c.kinds & usual).bit_count() >= needed]
-            is_row = not full or (
-                len(full) == 1 and (node.tag, node.role) == (model.tag, model.role) and model.role
-            )
-            if not is_row or node in placed.path or not known.isdisjoint(full):
-                waiting += full[::-1]
-            elif node.kinds.bit_count() <= most:
-                gathered.append(node)
-    if len(gathered) <= len(rows) or not known.issubset(gathered):
-        return placed
-    return Placed(measure([[node] for node in gathered]), placed.path, placed.weight)

@@ -25,9 +25,9 @@ _SKIPPED = (UNSHOWN_TAGS - {"noscript"}) | {
     None,
 }
 _KEPT_EMPTY = CELLS | {"img"}
-_DEEPEST = 120  # below this an element is read as one text, which bounds every recursion over the outline
+_DEEPEST = 200  # below this an element is read as one text, which bounds every recursion over the outline
 _CONTROLS = frozenset({"a", "label", "button"})
-_MENU_ITEM = 30  # the mass up to which a link reads as a menu item
+MENU_ITEM = 30  # the mass up to which a link reads as a menu item
 _TALLY = re.compile(r"\([\d.,\s]+\)")  # as in "Tents (12)"
 _SERIAL = re.compile(r"\d{2,}")
 _CELL_BITS = 16  # the lowest bits of `kinds` stand for the cells of a table row
@@ -145,7 +145,7 @@ def _read(element: LexborNode, tag: str, depth: int, bits: _Kinds) -> Node | Non
             kinds |= bits[tag, element.attrs.get("class")]
     elif not children and tag not in _KEPT_EMPTY:
         return None
-    if mass <= _MENU_ITEM and tag in _CONTROLS:
+    if mass <= MENU_ITEM and tag in _CONTROLS:
         menu_mass = mass
     is_leaf = own_mass and len(children) == 1
     return Node(tag, element, () if is_leaf else children, first_text, texts, mass, menu_mass, kinds)

@@ -1,8 +1,9 @@
 """Which column is the rows' title, and which columns are worth most."""
 
 import re
+from collections.abc import Iterable
 
-from pagefold.extraction.lists.columns import Reading
+from pagefold.extraction.lists.columns import CUT_OFF, Reading
 from pagefold.extraction.lists.links import own_links, websites
 from pagefold.extraction.lists.regions import Row
 from pagefold.extraction.lists.traits import (
@@ -18,12 +19,11 @@ from pagefold.schemas.records import Texts
 from pagefold.web.urls import absolute_url
 
 _WORD = re.compile(r"[^\W_]")
-_CUT_OFF = ("...", "…")
 _LINK_USEFULNESS = 0.5
 _HINTS = 4
 
 
-def ranked_columns(readings: list[Reading], rows: list[Row], base_url: str) -> Table:
+def ranked_columns(readings: Iterable[Reading], rows: list[Row], base_url: str) -> Table:
     """The columns that hold data, and each row's own link."""
     kept = _with_data(readings, len(rows), base_url)
     shown = [reading for reading in kept if reading.attribute in ("", "alt")]
@@ -55,7 +55,7 @@ def ranked_columns(readings: list[Reading], rows: list[Row], base_url: str) -> T
     return Table(columns, links)
 
 
-def _with_data(readings: list[Reading], rows: int, base_url: str) -> dict[Reading, Traits]:
+def _with_data(readings: Iterable[Reading], rows: int, base_url: str) -> dict[Reading, Traits]:
     """Without separators, icons, and columns that only repeat another."""
     kept: dict[Reading, Traits] = {}
     for reading in sorted(readings, key=lambda reading: bool(reading.attribute)):
@@ -96,7 +96,7 @@ def _headline(reading: Reading, traits: Traits, turn: int) -> float:
 def _uncut(title: Reading, kept: dict[Reading, Traits]) -> Reading | None:
     """The tooltip that has the whole of a title that the page cuts short."""
     for row, text in title.values.items():
-        if isinstance(text, str) and text.endswith(_CUT_OFF):
+        if isinstance(text, str) and text.endswith(CUT_OFF):
             start = text.rstrip(".… ")
             tips = (tip for tip in kept if tip.attribute and len(tip.values) >= len(title.values))
             return next((tip for tip in tips if str(tip.values.get(row)).startswith(start)), None)

@@ -1,14 +1,14 @@
 """Data regions: the runs of like records under one element."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from itertools import pairwise
 from math import sqrt
 from operator import or_
 
-from pagefold.extraction.lists.outline import CELL_KINDS, CELLS, TEXT, Node
+from pagefold.extraction.lists.outline import CELL_KINDS, CELLS, MENU_ITEM, TEXT, Node
 from pagefold.extraction.lists.tree_matching import TreeMatcher
 
 Row = list[Node]  # the siblings that make one record
@@ -17,12 +17,14 @@ _ALIKE = 0.6  # of tree matching, for two siblings to be rows of one region
 _SAME = 0.85  # tells apart the parts of a record that are built much alike
 _SHARED_KINDS = 0.6
 _RIVALS = 8  # how many groups of its tag a sibling is compared with
+_FEW = 3
 _SAMPLE = 12  # rows that stand for a region
 _MOST_FIELDS = 10
 _LONGEST_ROW = 600  # more text than this makes a row no more of a record
 _MANY_ROWS = 30  # further rows count less and less, or a list of all brands would beat the products
 _LONGEST_SPAN = 12
 _MENU_WEIGHT = 0.15
+_TALLY = 3  # a count beside a filter is no longer than this
 _GRID_DEPTH = 4
 _GRID_WIDTH = 1.3  # records a line, on average
 _GRID_COVER = 0.7
@@ -69,13 +71,23 @@ def measure(rows: list[Row]) -> Region:
             menu += node.menu_mass
             texts += node.texts
         mass += text
-        weight = min(text - (1 - _MENU_WEIGHT) * menu, _LONGEST_ROW)
-        if menu * 2 > text and texts > 2 * fields:
-            weight *= (2 * fields / texts) ** 2  # a menu of menus
-        score += sqrt(weight)
+        score += sqrt(_weight(text, menu, texts, fields))
     score *= sqrt(min(fields, _MOST_FIELDS) - 0.7) * sqrt(regularity) * (1 - 1 / len(rows))
     score *= sqrt(min(_MANY_ROWS / len(rows), 1))
     return Region(rows, mass, common, score)
+
+
+def _weight(text: int, menu: int, texts: int, fields: int) -> float:
+    """A row's text, with little for what reads as a menu."""
+    if fields == 1 and menu == text:
+        return text * _MENU_WEIGHT**2
+    if menu * 2 > text and texts > 2 * fields:
+        return (
+            min(text - (1 - _MENU_WEIGHT) * menu, _LONGEST_ROW) * (2 * fields / texts) ** 2
+        )  # a menu of menus
+    if text - menu > _TALLY:
+        menu = max(menu - MENU_ITEM, 0)  # beside a price or a date, one short link is a name
+    return min(text - (1 - _MENU_WEIGHT) * menu, _LONGEST_ROW)
 
 
 def _common_bits(masks: list[int]) -> int:
@@ -88,7 +100,8 @@ def _common_bits(masks: list[int]) -> int:
 
 
 class RegionFinder:
-    def __init__(self) -> None:
+    def __init__(self, stands_aside: Callable[[Node], bool]) -> None:
+        self._stands_aside = stands_aside
         self._matcher = TreeMatcher()
 
     def regions_under(self, parent: Node) -> Iterator[Region]:
@@ -97,6 +110,8 @@ class RegionFinder:
             return
         groups = self._group(siblings)
         for members in _repeated(siblings, groups):
+            if len(members) <= _FEW and any(map(self._stands_aside, members[1:])):
+                continue  # the boxes of a layout: the list, and its recommendations
             region = measure([[member] for member in members])
             if members[0].tag not in CELLS or region.fields > 1:
                 yield self._grid(region) or region

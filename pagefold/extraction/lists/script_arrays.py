@@ -11,7 +11,7 @@ from typing import Any
 from pagefold.extraction.embedded.scripts import script_values
 from pagefold.extraction.labels import words_of
 from pagefold.extraction.lists.outline import mass_of
-from pagefold.extraction.lists.traits import Table, Traits, is_about_another, names_title
+from pagefold.extraction.lists.traits import DISTINCT, Table, Traits, is_about_another, names_title
 from pagefold.extraction.naming.columns import Column
 from pagefold.extraction.regions import is_aside
 from pagefold.extraction.rows import one_or_many, texts_in
@@ -27,6 +27,7 @@ _DEEPEST = 12  # of an array in its script
 _DEEPEST_FIELD = 3
 _MOST_COLUMNS = 200
 _SAMPLE = 3
+_CODE_USEFULNESS = 0.7
 
 _RESULTS = frozenset(
     "result results search list listings items hits products jobs docs records rows posts".split()
@@ -37,8 +38,8 @@ _SIDE = re.compile(
 )
 _PAGING = re.compile(r"(?i)total|pag(?:e|in)|offset|cursor|has_?(?:more|next)|num_?found|nb_?hits")
 _OF_AN_ITEM = frozenset({"price", "sku", "offers", "isbn", "gtin"})
-_LINK_KEY = frozenset({"url", "href", "link", "uri", "permalink", "path"})
-_IMAGE = re.compile(r"(?i)\.(?:jpe?g|png|gif|webp|avif|svg)\b")
+_LINK_WORDS = frozenset({"url", "href", "link", "uri", "permalink", "path"})
+_IMAGE = re.compile(r"(?i)\.(?:jpe?g|png|gif|webp|avif|svg)\b|\b(?:image|img|pic|photo|logo|thumb|icon)")
 _MACHINE_TEXT = re.compile(r"[\w./:#?&=%+~@-]*", re.ASCII)  # ids, flags, times and URLs
 _TAG = re.compile(r"</?[a-zA-Z][^<>]{0,200}>")
 
@@ -128,28 +129,32 @@ def _text(value: object) -> str:
 
 def read_array(array: ScriptArray, base_url: str) -> Table:
     rows = [_flatten(item) for item in array.items]
-    paths = [path for path, _ in Counter(path for row in rows for path in row).most_common(_MOST_COLUMNS)]
-    columns: dict[tuple[str, ...], Column] = {}
-    links: list[str | None] = [None] * len(rows)
-    for path in paths:
-        values = [row.get(path) for row in rows]
-        traits = Traits.of(filter(None, values), len(rows))
-        label = " ".join(word for key in path for word in words_of(key))
-        example = texts_in(next(filter(None, values)))[0]
-        is_code = bool(_MACHINE_TEXT.fullmatch(example))
-        if example.startswith(("/", "http")) and is_code:
-            urls = [absolute_url(base_url, value) if isinstance(value, str) else None for value in values]
-            values = list(urls)
-            is_own = _LINK_KEY.intersection(label.split()) and not is_about_another(label)
-            if is_own and traits.distinct > 0.7 and not any(links) and not _IMAGE.search(example):
-                links = urls
-        likeness = traits.title_likeness * (1 if names_title(label) else 0.4) / (1 + is_about_another(label))
-        usefulness = traits.usefulness * (0.7 if is_code else 1)
-        column = Column(
-            "/".join(path), values, (label,), path[::-1], likeness / (1 + 3 * is_code), usefulness
-        )
-        columns.setdefault(tuple(map(str, values)), column)
+    columns: dict[tuple[str, ...], Column] = {}  # by their values, as two keys often hold the same
+    for path, _ in Counter(path for row in rows for path in row).most_common(_MOST_COLUMNS):
+        column = _column(path, [row.get(path) for row in rows], base_url)
+        columns.setdefault(tuple(map(str, column.values)), column)
     title = max(columns.values(), key=lambda column: column.headline)
     for column in columns.values():
         column.headline, column.usefulness = (1.0, 1.0) if column is title else (0.0, column.usefulness)
+    own = min(filter(_holds_own_links, columns.values()), key=lambda column: len(column.key), default=None)
+    links = [url if isinstance(url, str) else None for url in (own.values if own else [None] * len(rows))]
     return Table(list(columns.values()), links)
+
+
+def _column(path: tuple[str, ...], values: list[Texts | None], base_url: str) -> Column:
+    traits = Traits.of(filter(None, values), len(values))
+    label = " ".join(word for key in path for word in words_of(key))
+    is_code = bool(_MACHINE_TEXT.fullmatch(traits.typical))
+    if is_code and traits.typical.startswith("/"):
+        values = [absolute_url(base_url, value) if isinstance(value, str) else None for value in values]
+    doubts = (not names_title(label)) + is_about_another(label) + is_code
+    usefulness = traits.usefulness * (_CODE_USEFULNESS if is_code else 1)
+    return Column("/".join(path), values, (label,), path[::-1], traits.title_likeness / 3**doubts, usefulness)
+
+
+def _holds_own_links(column: Column) -> bool:
+    label = column.labels[0]
+    if _LINK_WORDS.isdisjoint(label.split()) or is_about_another(label) or _IMAGE.search(label):
+        return False
+    urls = {url for url in column.values if isinstance(url, str) and url.startswith(("http://", "https://"))}
+    return len(urls) >= DISTINCT * len(column.values) and not any(map(_IMAGE.search, urls))

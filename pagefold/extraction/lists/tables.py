@@ -50,6 +50,7 @@ def _span(cell: Node, name: str) -> int:
 
 def split_header(rows: list[Row], path: tuple[Node, ...]) -> tuple[Node | None, list[Row]]:
     """The row that names the columns, and the rows of data. Headers repeated further down are dropped."""
+    rows = _without_captions(rows)
     first = rows[0][0]
     before = _just_before(first, path)
     models = [row[0] for row in rows[1 : 1 + _COMPARED]]
@@ -59,6 +60,14 @@ def split_header(rows: list[Row], path: tuple[Node, ...]) -> tuple[Node | None, 
             data = [row for row in rows if row[0].mass != header.mass or row[0].whole_text() != text]
             return header.unwrapped(), data
     return None, rows
+
+
+def _without_captions(rows: list[Row]) -> list[Row]:
+    """A table row of one wide cell heads a section, or holds the pager."""
+    widths = sorted(len(row[0].children) for row in rows if len(row) == 1 and is_table_row(row[0]))
+    if len(widths) < len(rows) or widths[len(widths) // 2] == 1:
+        return rows
+    return [row for row in rows if len(row[0].children) > 1]
 
 
 def _just_before(first: Node, path: tuple[Node, ...]) -> Node | None:
