@@ -43,6 +43,13 @@ def test_naming_a_slot_corrects_the_extraction(crawled):
     assert next(each for each in members if each["url"] == page["url"])["values"]["phone"].endswith("0203")
 
 
+def test_with_the_config_at_hand_held_pages_are_corrected_at_once(crawled):
+    with serving(crawled, config={"fields": FIELDS}) as console:
+        naming = {"key": slot_with(console.get(SITE), "5555 02")["key"], "field": "phone"}
+        assert console.post(f"{SITE}/slots", naming)["changed_entities"] > 0
+        assert all("555502" in each["fields"]["phone"] for each in console.get("entities")["entities"])
+
+
 def test_status_names_a_site_whose_layout_has_changed(pagefold, crawled, monkeypatch):
     monkeypatch.setattr(statistics, "_SAVE_SECONDS", 0)
     with Pipeline({"fields": FIELDS}, crawled) as pipeline:

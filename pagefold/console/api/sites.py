@@ -1,13 +1,18 @@
 """How extraction goes on each site, and naming the slots of its templates."""
 
+from contextlib import suppress
 from typing import Annotated
 
 from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
 from pagefold.console.api.calls import Call, Endpoint, Name
+from pagefold.console.deployment import Deployment
 from pagefold.entities.catalog import NotFoundError
 from pagefold.extraction.templates.reports import TemplateReport, name_slot, site_summary, site_templates
+from pagefold.stages.match import ConfigChangedError
+from pagefold.stages.runner import Runner
+from pagefold.store.base import StoreError
 
 _MOST_SAMPLE_CHARACTERS = 200
 
@@ -33,7 +38,7 @@ def sites(call: Call) -> object:
     return {"total": len(found), "sites": found[query.start :][: query.limit]}
 
 
-def site(call: Call) -> object:
+def site(call: Call) -> dict[str, object]:
     store, name = call.deployment.store, call.parameters["site"]
     summary = site_summary(store, name)
     if summary is None:
@@ -46,7 +51,19 @@ def name(call: Call) -> object:
     # Only the user's own config has the labels and examples that name the site's other slots.
     config = deployment.config if deployment.config.fields else deployment.catalog().config
     name_slot(config, deployment.store, call.parameters["site"], naming.key, naming.field)
-    return site(call)
+    with call.writing:
+        changed = _extract_held_pages(deployment)
+    return site(call) | {"changed_entities": changed}
+
+
+def _extract_held_pages(deployment: Deployment) -> int:
+    """Workers do this themselves, as does a `run` that is under way. It takes the user's whole config."""
+    if deployment.catalog().published or not deployment.config.fields:
+        return 0
+    with suppress(StoreError, ConfigChangedError), deployment.store.sole_writer():
+        steps = Runner(deployment.config, deployment.store).steps([])
+        return len({event.entity for step in steps for event in step.events})
+    return 0
 
 
 def _shown(template: TemplateReport) -> object:

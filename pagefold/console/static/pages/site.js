@@ -17,8 +17,10 @@ export async function site({ name }) {
 
   async function rename(key, field) {
     try {
-      ({ templates } = await post(`${path}/slots`, { key, field }));
-      toast("good", "Saved. It holds for every page from now on; finished pages are corrected when they come again.");
+      const saved = await post(`${path}/slots`, { key, field });
+      templates = saved.templates;
+      const changed = saved.changed_entities ? `, and ${counted(saved.changed_entities, "entity", "entities")} corrected` : "";
+      toast("good", `Saved${changed}. Pages that are no longer held are corrected when they come in again.`);
     } catch (error) {
       toast("bad", error.message);
     }
@@ -83,8 +85,8 @@ function templateCard(template, fields, rename, showAll) {
 }
 
 function fieldChoice({ key, fields: named, named_by: by, label, values }, fields, rename) {
-  const guess = by === "person" ? "" : `: ${named.join(", ") || "no field"}`;
-  const choices = [[null, `Automatic${guess}`], ["", "No field"], ...fields.map(({ name }) => [name, name])];
+  const automatic = by === "person" ? "automatic" : `${named.join(", ") || "no field"} (auto)`;
+  const choices = [[null, automatic], ["", "no field"], ...fields.map(({ name }) => [name, name])];
   const chosen = by === "person" ? (named[0] ?? "") : null;
   const options = choices.map(([field, text]) => html("option", { selected: field === chosen }, text));
   const onchange = ({ target }) => rename(key, choices[target.selectedIndex][0]);
