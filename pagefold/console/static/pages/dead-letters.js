@@ -9,7 +9,9 @@ export async function deadLetters() {
   return [
     heading("Dead letters", `${counted(total, "refused input")}${shown}. Open one to see what was sent.`),
     problem && notice("warn", problem),
-    letters.length ? html("div.card.results", letters.map(letter)) : !problem && card(null, null, empty("Nothing has been refused.")),
+    letters.length
+      ? html("div.card.results", letters.map(letter))
+      : !problem && card(null, null, empty("Nothing has been refused.")),
   ];
 }
 

@@ -11,16 +11,22 @@ export async function decisions({ refresh }) {
   const undo = attempt(async (decision) => announce(await decide([decision], "undo"), refresh));
   const list = found.decisions.length
     ? decisionTable(found.decisions, undo)
-    : empty("Nothing has been decided yet. Start with the ", html("a", { href: "#/review" }, "review queue"), ".");
+    : empty(
+        "Nothing has been decided yet. Start with the ",
+        html("a", { href: "#/review" }, "review queue"),
+        ".",
+      );
   return [
     heading("Decisions", "The newest first. They overrule the matcher, and outlast updates and re-scoring."),
-    !found.complete && notice("warn", "There are too many to sort here. `pagefold review export` prints them all."),
+    !found.complete &&
+      notice("warn", "There are too many to sort here. `pagefold review export` prints them all."),
     card(null, null, list),
   ];
 }
 
 export function decisionTable(list, undo) {
-  const link = (key) => html("a", { href: address(["entities"], { q: recordName(key) }) }, value(recordName(key)));
+  const link = (key) =>
+    html("a", { href: address(["entities"], { q: recordName(key) }) }, value(recordName(key)));
   const rows = list.map((decision) => [
     verdictChip(decision.verdict),
     link(decision.left),

@@ -25,7 +25,12 @@ export async function match() {
     event.preventDefault();
     look();
   };
-  const form = html("form.fields", { onsubmit }, boxes.map(({ label }) => label), html("button.for", "Find matches"));
+  const form = html(
+    "form.fields",
+    { onsubmit },
+    boxes.map(({ label }) => label),
+    html("button.for", "Find matches"),
+  );
   return [
     heading("Try a record", "What would it match? It is cleaned and scored like any other, and not stored."),
     html("div.beside.form", card(null, null, form), results),
@@ -34,5 +39,9 @@ export async function match() {
 
 function candidate({ entity, evidence }, fields) {
   const title = html("a", { href: address(["entities", entity.id]) }, value(titleOf(entity, fields)));
-  return card(title, score(evidence.probability), evidenceTable(evidence, [html("b", "Yours"), recordLabel(evidence.right)]));
+  return card(
+    title,
+    score(evidence.probability),
+    evidenceTable(evidence, [html("b", "Yours"), recordLabel(evidence.right)]),
+  );
 }

@@ -51,12 +51,18 @@ function content({ status, history }) {
       "Pairs scored so far, on a logarithmic scale. The emptier the middle, the surer the matcher.",
       totals.scores.some(Boolean) ? scoreChart(totals.scores) : empty("No pair has been scored yet."),
     ),
-    stages && card("Workers", "Lag is the number of messages that a stage has yet to handle.", workers(stages)),
+    stages &&
+      card("Workers", "Lag is the number of messages that a stage has yet to handle.", workers(stages)),
   ];
 }
 
 function health({ healthy, problems, notes }) {
-  const list = (items) => items.length > 0 && html("ul", items.map((item) => html("li", item)));
+  const list = (items) =>
+    items.length > 0 &&
+    html(
+      "ul",
+      items.map((item) => html("li", item)),
+    );
   const verdict = html("b", healthy ? "Healthy" : "Not healthy");
   return notice(healthy ? "good" : "bad", html("div", verdict, list(problems), list(notes)));
 }

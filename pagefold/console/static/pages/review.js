@@ -16,11 +16,15 @@ export async function review({ signal }) {
 
   async function showNext(wanted) {
     const queue = await get("reviews", { limit: passed.length + 1 });
-    const next = wanted ?? queue.reviews.find(({ evidence }) => !passed.includes(pairName(evidence)))?.evidence;
+    const next =
+      wanted ?? queue.reviews.find(({ evidence }) => !passed.includes(pairName(evidence)))?.evidence;
     current = next;
     fill(waiting, `${counted(queue.waiting, "doubtful pair")} waiting, most useful first`);
     fill(question, card(null, null, next ? pair(next, queue.memberships, buttons) : finished(queue.waiting)));
-    fill(recent, answers.length > 0 && card("Your answers", counted(answers.length, "pair"), answerTable(answers)));
+    fill(
+      recent,
+      answers.length > 0 && card("Your answers", counted(answers.length, "pair"), answerTable(answers)),
+    );
   }
 
   function pass() {
@@ -53,25 +57,44 @@ export async function review({ signal }) {
 
   const [settings] = await Promise.all([get("settings"), showNext()]);
   const actions = { s: "same", d: "different", u: "unsure", n: "skip", z: "undo" };
-  onKeys(Object.fromEntries(Object.entries(actions).map(([key, action]) => [key, () => act(action)])), signal);
+  onKeys(
+    Object.fromEntries(Object.entries(actions).map(([key, action]) => [key, () => act(action)])),
+    signal,
+  );
   return [heading("Review", waiting, whoBox(settings.who)), question, recent];
 }
 
 function pair(evidence, memberships, buttons) {
   const [left, right] = [evidence.left, evidence.right].map((record) => entityOf(record, memberships));
-  const place = left === right ? ["merged for now, in ", entityLink(left)] : ["apart for now, in ", entityLink(left), " and ", entityLink(right)];
-  const state = html("span.grow", score(evidence.probability), left && right && html("span.muted", " · ", place));
+  const place =
+    left === right
+      ? ["merged for now, in ", entityLink(left)]
+      : ["apart for now, in ", entityLink(left), " and ", entityLink(right)];
+  const state = html(
+    "span.grow",
+    score(evidence.probability),
+    left && right && html("span.muted", " · ", place),
+  );
   return html("div.stack.question", html("div.toolbar", state, buttons()), evidenceTable(evidence));
 }
 
 function finished(waiting) {
-  return empty(waiting ? "You have seen every pair. Reload to go through the skipped ones." : "No doubtful pair is waiting.");
+  return empty(
+    waiting
+      ? "You have seen every pair. Reload to go through the skipped ones."
+      : "No doubtful pair is waiting.",
+  );
 }
 
 function answerTable(answers) {
   const rows = answers.slice(0, MOST_ANSWERS_SHOWN).map(({ evidence, verdict, result }) => {
     const field = evidence.fields.find(({ left, right }) => valueText(left) && valueText(right));
-    return [verdictChip(verdict), value(field?.left), value(field?.right), html("span.muted", outcome(result))];
+    return [
+      verdictChip(verdict),
+      value(field?.left),
+      value(field?.right),
+      html("span.muted", outcome(result)),
+    ];
   });
   return table(["Verdict", "Record", "And", "Result"], rows);
 }

@@ -12,9 +12,15 @@ export async function search({ query }) {
     ? "Nothing fits. Try other words, an entity's id, source:id, or a page's URL."
     : "No entity is stored yet.";
   return [
-    heading("Entities", q ? ["The best fits for “", value(q), "”"] : "The newest. Press / to search all of them."),
+    heading(
+      "Entities",
+      q ? ["The best fits for “", value(q), "”"] : "The newest. Press / to search all of them.",
+    ),
     entities.length
-      ? html("div.card.results", entities.map((entity) => result(entity, fields)))
+      ? html(
+          "div.card.results",
+          entities.map((entity) => result(entity, fields)),
+        )
       : card(null, null, empty(nothing)),
   ];
 }
@@ -32,7 +38,10 @@ function result(entity, fields) {
     html(
       "div.origin",
       html("span.muted", `${counted(entity.member_count, "record")} · ${entity.id}`),
-      html("span", entity.sources.map((source) => chip(value(source)))),
+      html(
+        "span",
+        entity.sources.map((source) => chip(value(source))),
+      ),
     ),
   );
 }

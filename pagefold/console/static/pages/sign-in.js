@@ -13,6 +13,10 @@ export function signIn(retry) {
     "div.narrow",
     heading("Sign in", "Enter the PAGEFOLD_CONSOLE_TOKEN that this console was started with."),
     hasToken() && notice("bad", "That token is not the right one."),
-    card(null, null, html("form.fields", { onsubmit }, html("label", "Token", box), html("button.for", "Sign in"))),
+    card(
+      null,
+      null,
+      html("form.fields", { onsubmit }, html("label", "Token", box), html("button.for", "Sign in")),
+    ),
   );
 }

@@ -8,14 +8,26 @@ const MOSTLY = 0.8;
 
 export async function sites({ query }) {
   const [q, start] = [query.get("q") ?? "", Number(query.get("start"))];
-  const [{ fields }, found] = await Promise.all([get("settings"), get("sites", { q, start, limit: PAGE_SIZE })]);
-  const box = html("input", { type: "search", value: q, placeholder: "Find a site", "aria-label": "Find a site" });
+  const [{ fields }, found] = await Promise.all([
+    get("settings"),
+    get("sites", { q, start, limit: PAGE_SIZE }),
+  ]);
+  const box = html("input", {
+    type: "search",
+    value: q,
+    placeholder: "Find a site",
+    "aria-label": "Find a site",
+  });
   const onsubmit = (event) => {
     event.preventDefault();
     location.hash = address(["sites"], { q: box.value });
   };
   const rows = found.sites.map((summary) => [
-    html("span.site", html("a", { href: address(["sites", summary.site]) }, value(summary.site)), stateChip(summary)),
+    html(
+      "span.site",
+      html("a", { href: address(["sites", summary.site]) }, value(summary.site)),
+      stateChip(summary),
+    ),
     count(summary.pages),
     summary.records_per_page.toFixed(1),
     fields.map(({ name }) => fullnessChip(name, fullness(summary, name))),
@@ -26,8 +38,17 @@ export async function sites({ query }) {
     ? table(["Site", "#Pages", "#Records a page", "Fields filled", "Template fit", "#Last page"], rows)
     : empty(q ? "No site has such a name." : "No page has come in. Ready-made records need no extraction.");
   return [
-    heading("Sites", "Those with the most pages first. Shares are over each site's latest pages.", html("form", { onsubmit }, box)),
-    card(null, null, list, pager(start, PAGE_SIZE, found.total, (start) => address(["sites"], { q, start }))),
+    heading(
+      "Sites",
+      "Those with the most pages first. Shares are over each site's latest pages.",
+      html("form", { onsubmit }, box),
+    ),
+    card(
+      null,
+      null,
+      list,
+      pager(start, PAGE_SIZE, found.total, (start) => address(["sites"], { q, start })),
+    ),
   ];
 }
 

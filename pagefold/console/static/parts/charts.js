@@ -11,8 +11,12 @@ export function timeChart(name, points) {
   const top = Math.max(1, ...points.map(([, amount]) => amount));
   const drawn = points.length > 1 ? points : [points[0], [start + 1, points[0][1]]];
   const span = drawn.at(-1)[0] - start;
-  const line = drawn.map(([time, amount]) => `${(SIZE * (time - start)) / span},${SIZE * (1 - amount / top)}`);
-  const ends = [...new Set([start, end].map((time) => shortTime(time, end - start)))].map((text) => html("span", text));
+  const line = drawn.map(
+    ([time, amount]) => `${(SIZE * (time - start)) / span},${SIZE * (1 - amount / top)}`,
+  );
+  const ends = [...new Set([start, end].map((time) => shortTime(time, end - start)))].map((text) =>
+    html("span", text),
+  );
   const caption = html("figcaption", ends);
   const onpointermove = ({ clientX, currentTarget }) => {
     const { left, width } = currentTarget.getBoundingClientRect();
@@ -22,7 +26,12 @@ export function timeChart(name, points) {
   };
   const drawing = svg(
     "svg",
-    { viewBox: `0 0 ${SIZE} ${SIZE}`, preserveAspectRatio: "none", role: "img", "aria-label": `${name} over time` },
+    {
+      viewBox: `0 0 ${SIZE} ${SIZE}`,
+      preserveAspectRatio: "none",
+      role: "img",
+      "aria-label": `${name} over time`,
+    },
     svg("polygon", { points: `0,${SIZE} ${line.join(" ")} ${SIZE},${SIZE}` }),
     svg("polyline", { points: line.join(" ") }),
   );

@@ -37,7 +37,8 @@ function build(create, selector, rest) {
     if (!isGiven(value)) continue;
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
     else if (name === "class") element.classList.add(value);
-    else if (name === "style") Object.assign(element.style, value); // the policy forbids the attribute
+    else if (name === "style")
+      Object.assign(element.style, value); // the policy forbids the attribute
     else element.setAttribute(name, value === true ? "" : value);
   }
   return fill(element, rest);

@@ -25,7 +25,16 @@ export function evidenceTable(evidence, titles = [evidence.left, evidence.right]
   return [
     html(
       "table.evidence",
-      html("thead", html("tr", html("td"), titles.map((title) => html("th", title)), html("th.alike", "Alike"), html("th", axis))),
+      html(
+        "thead",
+        html(
+          "tr",
+          html("td"),
+          titles.map((title) => html("th", title)),
+          html("th.alike", "Alike"),
+          html("th", axis),
+        ),
+      ),
       html(
         "tbody",
         fields.map((field) => fieldRow(field, scale)),
@@ -33,7 +42,11 @@ export function evidenceTable(evidence, titles = [evidence.left, evidence.right]
         partRow("context", "Against each record's other candidates", context),
       ),
     ),
-    reasons.length > 0 && html("ul.reasons", reasons.map((reason) => html("li", value(reason)))),
+    reasons.length > 0 &&
+      html(
+        "ul.reasons",
+        reasons.map((reason) => html("li", value(reason))),
+      ),
   ];
 }
 
@@ -44,12 +57,21 @@ function fieldRow({ field, left, right, similarity, share, remark }, scale) {
     html("td", value(left, right)),
     html("td", value(right, left)),
     html("td.alike", similarity !== null && percent(similarity)),
-    html("td", (similarity !== null || share !== 0) && shareBar(share, scale), remark && html("small.muted", value(remark))),
+    html(
+      "td",
+      (similarity !== null || share !== 0) && shareBar(share, scale),
+      remark && html("small.muted", value(remark)),
+    ),
   );
 }
 
 function shareBar(share, scale) {
   const style = { width: `${50 * Math.min(Math.abs(share) / scale, 1)}%` };
   const bar = html("span", { class: share < 0 ? "against" : "for", style });
-  return html("span.share", { title: "Log odds: the parts add up to the score" }, html("span.sides", bar), signed(share));
+  return html(
+    "span.share",
+    { title: "Log odds: the parts add up to the score" },
+    html("span.sides", bar),
+    signed(share),
+  );
 }

@@ -15,7 +15,10 @@ const MOST_LABELLED_EDGES = 8;
 /** The nodes by record name, and the edges by pair name, of one page of an entity. */
 export function buildGraph({ id, members, links, decisions, start }) {
   const nodes = new Map(
-    members.map((record, index) => [recordName(record), { record, label: `${start + index + 1}`, member: true }]),
+    members.map((record, index) => [
+      recordName(record),
+      { record, label: `${start + index + 1}`, member: true },
+    ]),
   );
   const edges = new Map();
   for (const link of links) {
@@ -43,13 +46,16 @@ export function buildGraph({ id, members, links, decisions, start }) {
 
 /** The name of the least certain pair that holds two members together: the first place to look for a mistake. */
 export function weakestBond({ nodes, edges }) {
-  const bonds = [...edges].filter(([, edge]) => edge.probability >= MATCH && nodes.get(recordName(edge.right)).member);
+  const bonds = [...edges].filter(
+    ([, edge]) => edge.probability >= MATCH && nodes.get(recordName(edge.right)).member,
+  );
   return bonds.sort(([, a], [, b]) => a.probability - b.probability)[0]?.[0];
 }
 
 export function edgeText(edge, nodes) {
   const [left, right] = [edge.left, edge.right].map((record) => nodes.get(recordName(record)));
-  const name = ({ member, label, record }) => (member ? `${label} ${record.source}` : `${record.source} in ${label}`);
+  const name = ({ member, label, record }) =>
+    member ? `${label} ${record.source}` : `${record.source} in ${label}`;
   return `${name(left)} – ${name(right)}: ${edgeLabel(edge) || "no stored score"}`;
 }
 
@@ -72,9 +78,18 @@ export function drawGraph({ nodes, edges }, pick) {
     lines.set(name, line);
   }
   const dots = [...nodes].map(([name, node]) => drawNode(node, places.get(name)));
-  const drawing = svg("svg", { viewBox: "-235 -170 470 350", "aria-label": "Graph of the evidence" }, [...lines.values()], dots);
+  const drawing = svg(
+    "svg",
+    { viewBox: "-235 -170 470 350", "aria-label": "Graph of the evidence" },
+    [...lines.values()],
+    dots,
+  );
   const legend = ["for", "against"].map((tone) => html(`span.key.${tone}`, `speaks ${tone}`));
-  const figure = html("figure.graph", drawing, html("figcaption", legend, html("span.key.unscored", "no stored score")));
+  const figure = html(
+    "figure.graph",
+    drawing,
+    html("figcaption", legend, html("span.key.unscored", "no stored score")),
+  );
   const mark = (picked) => lines.forEach((line, name) => line.classList.toggle("picked", name === picked));
   return [figure, mark];
 }
@@ -90,7 +105,8 @@ function edgeLabel({ decision, probability }) {
 
 function drawNode({ record, label, member }, { x, y }) {
   const letters = [...(member ? record.source : `${label} ${record.source}`)];
-  const caption = letters.length > LONGEST_LABEL ? `${letters.slice(0, LONGEST_LABEL - 1).join("")}…` : letters.join("");
+  const caption =
+    letters.length > LONGEST_LABEL ? `${letters.slice(0, LONGEST_LABEL - 1).join("")}…` : letters.join("");
   const radius = member ? NODE_RADIUS : NODE_RADIUS / 2;
   return svg(
     member ? "g.node.member" : "a.node",
@@ -107,7 +123,8 @@ function layOut(nodes) {
   const members = [...nodes].filter(([, node]) => node.member);
   const outsiders = [...nodes].filter(([, node]) => !node.member);
   const roomy = { x: OUTER.x * 0.85, y: OUTER.y * 0.85 };
-  const inner = members.length === 1 ? [{ x: 0, y: 0 }] : ring(members.length, outsiders.length ? INNER : roomy, 0);
+  const inner =
+    members.length === 1 ? [{ x: 0, y: 0 }] : ring(members.length, outsiders.length ? INNER : roomy, 0);
   const places = new Map(members.map(([name], index) => [name, inner[index]]));
   const free = ring(MOST_OUTSIDERS, OUTER, 0.5);
   for (const [name, { near }] of outsiders) {

@@ -33,14 +33,24 @@ export const entityLink = (id) => html("a.id", { href: address(["entities", id])
 
 export function button(label, onclick, { key, tone, ...attributes } = {}) {
   const hint = key && html("kbd", { "aria-hidden": "true" }, key);
-  return html("button", { type: "button", class: tone, onclick, "aria-keyshortcuts": key, ...attributes }, label, hint);
+  return html(
+    "button",
+    { type: "button", class: tone, onclick, "aria-keyshortcuts": key, ...attributes },
+    label,
+    hint,
+  );
 }
 
 /** A column's title that starts with "#" marks it as one of numbers. */
 export function table(columns, rows) {
   const numeric = (index) => ({ class: columns[index].startsWith("#") && "number" });
   const titles = columns.map((title, index) => html("th", numeric(index), title.replace(/^#/, "")));
-  const body = rows.map((cells) => html("tr", cells.map((cell, index) => html("td", numeric(index), cell))));
+  const body = rows.map((cells) =>
+    html(
+      "tr",
+      cells.map((cell, index) => html("td", numeric(index), cell)),
+    ),
+  );
   return html("div.scroll", html("table", html("thead", html("tr", titles)), html("tbody", body)));
 }
 
@@ -62,7 +72,11 @@ export function outsideLink(url, text = url) {
 
 export function recordLabel({ source, id, url }) {
   const shortId = id.replace(/^https?:\/\/[^/]*(?=\/.)/, "");
-  return html("span.record", html("b", { title: source }, value(source)), html("span.id", { title: id }, outsideLink(url, shortId)));
+  return html(
+    "span.record",
+    html("b", { title: source }, value(source)),
+    html("span.id", { title: id }, outsideLink(url, shortId)),
+  );
 }
 
 export function meter(share, tone) {
@@ -76,7 +90,10 @@ export function pager(start, size, total, addressAt) {
   return html(
     "nav.pager",
     step("Previous", Math.max(start - size, 0), start > 0),
-    html("span.muted", `${count(Math.min(start + 1, total))}–${count(Math.min(start + size, total))} of ${count(total)}`),
+    html(
+      "span.muted",
+      `${count(Math.min(start + 1, total))}–${count(Math.min(start + size, total))} of ${count(total)}`,
+    ),
     step("Next", start + size, start + size < total),
   );
 }
