@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from pagefold.extraction.lists import FoundList, list_records
 from pagefold.extraction.naming.choosing import name_columns
 from pagefold.extraction.naming.columns import Choice, named_rows
 from pagefold.extraction.naming.evidence import Guide, Quote
@@ -11,7 +12,7 @@ from pagefold.extraction.rules import SiteRuleSet
 from pagefold.extraction.templates.library import CompiledSite
 from pagefold.extraction.templates.model import EMBEDDED, SINGLE, Site
 from pagefold.extraction.templates.reading import Reader, Reading, best_reading
-from pagefold.extraction.visit import FoundList, Visit, list_records
+from pagefold.extraction.visit import Visit
 from pagefold.schemas.config import Config
 from pagefold.schemas.records import RawRecord, Texts
 from pagefold.web.urls import site_of
@@ -65,18 +66,20 @@ class Steps:
     def for_now(self, visit: Visit, site: CompiledSite) -> Result:
         """The best that can be done without a settled template."""
         fitting = best_reading(site.readers, visit.lookup)
-        if (
-            visit.is_list(site.facts)
-            if fitting is None
-            else (not fitting[1].is_complete and visit.is_surely_list(site.facts))
-        ):
-            return Result(self._rows(visit, site.facts), False)
         if fitting:
             return self._by_template(visit, site.facts, *fitting)
+        rows = self._rows(visit, site.facts) if visit.is_list(site.facts) else []
+        row_fields = len({name for row in rows for name in row.fields})
+        if rows and (2 * row_fields > len(self._fields) or visit.is_surely_list(site.facts)):
+            return Result(rows, False)
         record = self._start(visit, {})
         self._fill(record, visit, EMBEDDED)
         is_vouched_for = bool(record.fields)
         self._fill(record, visit, SINGLE)
+        if (
+            rows and len(record.fields) <= row_fields + 1
+        ):  # else the user's fields are the page's, not its rows'
+            return Result(rows, False)
         # A poor guess must not replace the page's good record while the site's new layout is being learned.
         usual = max((reader.field_count for reader in site.readers if reader.is_settled), default=0)
         is_enough = is_vouched_for or 2 * len(record.fields) > usual
@@ -92,8 +95,9 @@ class Steps:
 
     def _by_template(self, visit: Visit, site: Site, reader: Reader, reading: Reading) -> Result:
         is_final = reader.is_settled and reading.is_complete
-        if not reader.field_count and self._fields and visit.is_surely_list(site):
-            return Result(self._rows(visit, site), is_final)  # a template that names nothing fits too easily
+        is_loose_fit = not reading.is_complete or (bool(self._fields) and not reader.field_count)
+        if is_loose_fit and visit.is_surely_list(site):
+            return Result(self._rows(visit, site), is_final)
         record = self._start(visit, reading.fields)
         for step in (
             reader.other_steps if reading.is_complete else dict.fromkeys([EMBEDDED, *reader.other_steps])

@@ -5,6 +5,7 @@ from functools import cached_property
 from xxhash import xxh32_intdigest
 
 from pagefold.extraction.embedded import embedded_records
+from pagefold.extraction.lists import FoundList, find_list
 from pagefold.extraction.single import is_error_page, single_page_record
 from pagefold.extraction.templates.locators import Lookup
 from pagefold.extraction.templates.model import EMBEDDED, Site
@@ -13,13 +14,7 @@ from pagefold.schemas.events import Page
 from pagefold.schemas.records import RawRecord
 from pagefold.web.document import parse_page
 
-try:
-    from pagefold.extraction.lists import FoundList, find_list, list_records
-except ImportError:  # until the list step lands
-    FoundList = list_records = object
-    find_list = lambda *_: None  # noqa: E731
-
-_SURE = 0.9  # a less sure list waits for the vote of the pages like it
+_SURE = 0.98  # a less sure list waits for the vote of the pages like it
 
 
 class Visit:

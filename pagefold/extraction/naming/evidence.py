@@ -25,6 +25,7 @@ _ROWS_TO_BE_CONSTANT = 4
 _PLAIN_SHAPE = 0.75  # a value that fits this well needs no label
 _POSSIBLE_SHAPE = 0.1
 _LEAST_USEFULNESS = 0.2  # without a label
+_LEAST_CONSTANT_HEADLINE = 0.1
 _HINT_TRUST = 0.75  # against a label that readers see
 _WEIGHTS: dict[Reason, float] = {
     "example": 6.0,
@@ -36,6 +37,8 @@ _WEIGHTS: dict[Reason, float] = {
     "type": 0.7,
     "position": 0.8,
 }
+_WORD = re.compile(r"[^\W\d]{2,}")
+_PART_TRUST = 0.9
 _GUESS_WEIGHT = 0.35
 _OTHER_LABEL_COST = 0.4
 
@@ -91,6 +94,8 @@ def judge(profile: Profile, name: str, spec: FieldSpec, guide: Guide, is_main: b
     column = profile.column
     shape, cut = _shape(profile, name, spec)
     quoted, quoted_cut = _quoted(column, name, spec, guide)
+    if quoted and (quoted_cut != WHOLE or not _keeps_quotes(cut, name, guide)):
+        cut = quoted_cut
     if not quoted and not shape:
         return None
     shown = max((label_fit(label, name, spec) for label in column.labels), default=0.0)
@@ -105,6 +110,8 @@ def judge(profile: Profile, name: str, spec: FieldSpec, guide: Guide, is_main: b
     }
     guessed = agreement(column, guide.guesses.get(name), spec)
     is_other = profile.has_known_label and not shown
+    if profile.is_constant and not shown and column.headline < _LEAST_CONSTANT_HEADLINE:
+        signs["label"] = 0.0  # a class name alone does not make a fixed text data
     if not quoted and not _is_admitted(profile, spec, signs, shape, guessed, is_other):
         return None
     reason = max(signs, key=lambda sign: _WEIGHTS[sign] * signs[sign])
@@ -112,7 +119,7 @@ def judge(profile: Profile, name: str, spec: FieldSpec, guide: Guide, is_main: b
     score += _WEIGHTS["type"] * shape + _WEIGHTS["position"] * column.usefulness + _GUESS_WEIGHT * guessed
     score -= _OTHER_LABEL_COST * (is_other + (0.0 if is_main else column.headline))
     score = score * (0.3 + 0.7 * profile.coverage) + _WEIGHTS["example"] * quoted
-    return Verdict(score, reason if signs[reason] >= MENTION else "type", quoted_cut if quoted else cut)
+    return Verdict(score, reason if signs[reason] >= MENTION else "type", cut)
 
 
 def _is_admitted(
@@ -141,18 +148,19 @@ def _shape(profile: Profile, name: str, spec: FieldSpec) -> tuple[float, Cut]:
         whole = whole if whole > 0.8 else min(whole, 0.5)  # prose is no sign of any one text field
     if spec.type not in _PART_TYPES:
         return whole, WHOLE
-    is_several = any(len(texts) > 1 for texts in profile.sample)
-    if whole >= 0.6 and not is_several:
+    holders = [next((text for text in texts if typed_part(text, spec.type)), "") for texts in profile.sample]
+    in_part = fmean([field_fit(holder, name, spec) if holder else 0.0 for holder in holders])
+    if whole and in_part < 0.75 * whole:
         return whole, WHOLE
-    fits = []
-    for texts in profile.sample:
-        holder = next((text for text in texts if typed_part(text, spec.type)), "")
-        fits.append(field_fit(holder, name, spec) if holder else 0.0)
-    return (
-        (fmean(fits) * 0.9, Cut(part=spec.type))
-        if fmean(fits) >= 0.75 * whole > 0 or not whole
-        else (whole, WHOLE)
-    )
+    if any(len(texts) > 1 for texts in profile.sample):
+        return _PART_TRUST * in_part, Cut(part=spec.type)
+    if spec.type == "price":  # "From $10" and "$10 - $20" are prices as they stand
+        is_cluttered = any(
+            len(_WORD.findall(text)) > 3 and typed_part(text, "price") for text in profile.texts
+        )
+    else:
+        is_cluttered = whole < 0.6 or (spec.type == "date" and whole < 0.8)
+    return whole, Cut(part=spec.type) if is_cluttered else WHOLE
 
 
 def _quoted(column: Column, name: str, spec: FieldSpec, guide: Guide) -> tuple[float, Cut]:
@@ -167,6 +175,11 @@ def _quoted(column: Column, name: str, spec: FieldSpec, guide: Guide) -> tuple[f
         cut = guide.taught.get(name, {}).get(column.key)
         return (1.0, cut) if cut else (0.0, WHOLE)
     return fmean([strength for strength, _ in matches]), max(matches, key=lambda match: match[0])[1]
+
+
+def _keeps_quotes(cut: Cut, name: str, guide: Guide) -> bool:
+    quotes = [quote.fields[name] for quote in guide.quotes if name in quote.fields]
+    return bool(quotes) and all(list(map(plain, cut.apply([quote]))) == [plain(quote)] for quote in quotes)
 
 
 def _overlap(profile: Profile, name: str, spec: FieldSpec, known: KnownValues | None) -> float:

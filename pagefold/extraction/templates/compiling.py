@@ -75,9 +75,11 @@ class Compiler:
             return
         landmarks = list(self._landmarks(token))
         is_labelled = bool(landmarks) and landmarks[0] is self._sample.text_before(token)
-        if is_labelled and landmarks[0].is_label:
-            yield self._from_landmark(landmarks[0], token, is_set)
         anchors, chain = self._path(token)
+        if is_labelled and landmarks[0].is_label:
+            # An element with a name of its own may be there under other labels too: "Price:", "Sale:".
+            named = [] if chain else list(map(Locator, anchors))
+            yield self._from_landmark(landmarks[0], token, is_set) + named
         plain = tuple(link.step for link in chain)
         if not is_set and any(_position(link)[1] > 1 for link in chain):
             for landmark in landmarks[:1] if is_labelled else []:

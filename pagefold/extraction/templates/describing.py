@@ -30,6 +30,8 @@ _VAGUE_HINTS = frozenset({"id", "url", "link", "image", "img", "type", "title", 
 # What a slot's usefulness is made of, and what each doubt leaves of it.
 _VARIES, _IS_NAMED, _IS_HEADLINE, _IS_NEAR, _IS_TYPED = 0.28, 0.22, 0.22, 0.25, 0.1
 _IN_ROWS, _HIDDEN, _ASIDE, _STRUCK, _JOINED, _BARE_NUMBER = 0.45, 0.65, 0.6, 0.6, 0.75, 0.7
+_FIXED_MESSAGE = 0.4
+_SENTENCE_ENDS = tuple(".!?…。！？")
 
 
 class Describer:
@@ -60,6 +62,8 @@ class Describer:
         )
         if named < 0.5 and shape_fit(values[0], "number") > 0.9:
             merit *= _BARE_NUMBER
+        if not varies and len(values) > 1 and (some[0].hidden or values[0].endswith(_SENTENCE_ENDS)):
+            merit *= _FIXED_MESSAGE
         usefulness = merit * (0.25 + 0.75 * len(values) / len(texts)) * _doubts(some[0], in_rows)
         return Column("", [], (label.text,) if label.text else (), hints, headline, min(1.0, usefulness))
 

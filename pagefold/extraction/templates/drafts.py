@@ -20,7 +20,7 @@ _LINES_TAKEN = 4
 _LINE_TYPES: tuple[FieldType, ...] = ("phone", "price", "date", "address", "email", "url")
 # The share of its usefulness that a slot passes to each kind of part, or keeps as a mere echo of another.
 _WORD_PART, _TYPED_LINE, _OTHER_LINE, _ECHO = 0.45, 0.95, 0.5, 0.55
-_ECHO_HEADLINE = 0.6
+_ECHO_HEADLINE = 0.4
 _MOST_REPEATS = 2
 _REPEAT_GAIN = 0.08
 
@@ -58,6 +58,7 @@ def with_parts(drafts: list[Draft], describer: Describer) -> list[Draft]:
         if len(inside) == 1 and inside[0].pattern and _is_found_elsewhere(inside[0], holders):
             # "Reviews of Oak Stool" says nothing that "Oak Stool" does not.
             draft.column.usefulness *= _ECHO
+            inside[0].column.usefulness = draft.column.usefulness
             draft.column.headline *= _ECHO_HEADLINE
     return everything
 
@@ -80,7 +81,18 @@ def merged(drafts: list[Draft]) -> list[Draft]:
             other.is_wanted |= draft.is_wanted
         else:
             kept.append(draft)
+    _demote_second_readings(kept)
     return sorted(kept, key=lambda draft: -draft.column.usefulness)
+
+
+def _demote_second_readings(drafts: list[Draft]) -> None:
+    """Of the slots that read one labelled value, whole, joined or in parts, one is enough near the top."""
+    seen = set()
+    for draft in drafts:
+        if labels := draft.column.labels[:1]:
+            if labels in seen and not _is_typed(draft.firsts):
+                draft.column.usefulness *= _ECHO
+            seen.add(labels)
 
 
 def _parts(draft: Draft, describer: Describer) -> Iterator[Draft]:
@@ -113,9 +125,12 @@ def _parts(draft: Draft, describer: Describer) -> Iterator[Draft]:
 def _are_alike(texts: PageTexts) -> bool:
     """Whether the values share a word or a type, as those of one field would."""
     values = [each[0] for each in texts if each]
-    if any(all(shape_fit(value, kind) > 0.7 for value in values) for kind in _LINE_TYPES):
-        return True
-    return len(set(values)) > 1 and bool(set.intersection(*(set(value.split()) for value in values)))
+    share_a_word = len(set(values)) > 1 and bool(set.intersection(*(set(value.split()) for value in values)))
+    return share_a_word or _is_typed(values)
+
+
+def _is_typed(values: list[str]) -> bool:
+    return any(all(shape_fit(value, kind) > 0.7 for value in values) for kind in _LINE_TYPES)
 
 
 def _is_found_elsewhere(part: Draft, holders: dict[tuple[int, str], list[Draft]]) -> bool:

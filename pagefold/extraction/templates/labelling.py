@@ -9,10 +9,12 @@ from typing import NamedTuple
 from pagefold.extraction.labels import is_known_label
 from pagefold.extraction.templates.locators import trimmed
 from pagefold.extraction.templates.tokens import LONGEST_LABEL, Sample, Token, leading_label
+from pagefold.web.text import text_of
 
 _NEAR_LEVELS = 3
 _FAR_LEVELS = 5
 _MOST_HINTS = 12
+_CAPTION_TAGS = frozenset({"b", "strong", "h4", "h5", "h6"})
 _LINK_WORD = re.compile(r"[A-Za-z]{3,}")
 _HOST = re.compile(r"^\w*:?//[^/]*")
 _SCHEME_HINTS = {"tel": "phone", "mailto": "email"}
@@ -44,10 +46,24 @@ def _label_of(sample: Sample, token: Token) -> Label | None:
         return Label(_bare(before.text), True)
     if role := _role_after(sample, token):
         return Label(role, True)
-    if before is None or before.support < sample.least_support or before.prefix or before.linked:
+    if before is None or before.support < sample.least_support or before.prefix:
+        return None
+    if heading := _heading_around(before, token):
+        return Label(heading, not before.linked or before.text != heading)
+    if before.linked:
         return None
     is_wording = len(before.text) <= LONGEST_LABEL and before.text[0].isalpha()
     return Label(_bare(before.text)) if is_wording and _levels_apart(before, token) <= _NEAR_LEVELS else None
+
+
+def _heading_around(before: Token, token: Token) -> str:
+    """The text of a small heading right before the token, which may have markup inside it."""
+    near = list(islice(token.lineage(), 1, _NEAR_LEVELS + 1))
+    for above in islice(before.lineage(), _NEAR_LEVELS):
+        if above.tag in _CAPTION_TAGS and above.parent in near:
+            text = text_of(above.node)
+            return _bare(text) if len(text) <= LONGEST_LABEL and text[:1].isalpha() else ""
+    return ""
 
 
 def _bare(label: str) -> str:

@@ -134,10 +134,21 @@ def _compile(draft: Draft, compiler: Compiler) -> bool:
     aligned = draft.pages
     draft.locators = [replace(locator, link=draft.reads_link)]
     draft.texts = compiler.read(draft.locators[0])
+    if locator.hop == 1 and locator.steps[0].tag == "a" and not draft.reads_link:
+        _extend_to_run(draft, compiler)
     is_counted = sum(bool(step.nth) for step in locator.steps) > 2 or locator.hop > 3
     gain = min(draft.pages / aligned, 2.0) ** 0.5 * (_COUNTED_PLACE if is_counted else 1.0)
     draft.column.usefulness = min(1.0, draft.column.usefulness * gain)
     return draft.pages > 0
+
+
+def _extend_to_run(draft: Draft, compiler: Compiler) -> None:
+    """In "Stars: Ann, Bo and Cy" all three are the value, unless what follows is always "See more"."""
+    run = replace(draft.locators[0], run=True, index=None)
+    texts = compiler.read(run)
+    lasts = [each[-1] for each in texts if len(each) > 1]
+    if 2 * len(set(lasts)) > len(lasts) or not lasts:
+        draft.locators, draft.texts = [run], texts
 
 
 def _finish(draft: Draft) -> Slot:

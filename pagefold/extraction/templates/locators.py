@@ -13,6 +13,7 @@ TEXT = "-text"
 LINK_TARGET = r"^(?:mailto:|tel:|(?=https?://))((?<=:)[^?]+|.+)"
 _LEADING_SEPARATORS = " :：|·•,;›»>"
 _TRAILING_SEPARATORS = " |·•,;/›»>-–—(（"
+_JOINER = re.compile(r"\W*(?:(?:and|und|et|y|e|和|与)\W*)?")
 _WORD = re.compile(r"\w+")
 
 
@@ -115,7 +116,7 @@ class Lookup:
         while locator.run and (node := _next_shown(node)) is not None:
             if step.matches(node):
                 nodes.append(node)
-            elif node.tag in ("br", "hr") or _WORD.search(text_of(node)):
+            elif node.tag in ("br", "hr") or not _JOINER.fullmatch(text_of(node)):
                 break
         return nodes
 

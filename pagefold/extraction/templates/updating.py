@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from statistics import fmean
 
 from pagefold.extraction.rows import texts_in
 from pagefold.extraction.steps import Steps
@@ -12,6 +11,7 @@ from pagefold.extraction.templates.model import EMBEDDED, SINGLE, Site, Template
 from pagefold.extraction.templates.reading import Reader, best_reading, read_slot
 from pagefold.extraction.templates.slot_names import SlotNamer
 from pagefold.extraction.templates.tokens import TokenPage
+from pagefold.extraction.templates.voting import are_lists
 from pagefold.extraction.visit import Visit, url_hash
 from pagefold.schemas.config import Config
 from pagefold.web.urls import canonical_url
@@ -20,6 +20,7 @@ LEAST_SAMPLE = 3
 FULL_SAMPLE = 20  # a template from fewer pages is learned again as more come
 MOST_SAMPLE = 30
 _PAGES_TO_AWAIT_EXAMPLE = 40
+_VOTERS = 12
 _MOST_TEMPLATES = 12
 _MOST_LIST_REGIONS = 100
 
@@ -54,7 +55,7 @@ class Round:
             )
             visits = [visit for visit, _ in members]
             has_example = bool(self._quotes(visits[0]))
-            if (len(kind) < LEAST_SAMPLE and not has_example) or self._note_if_lists(visits, site):
+            if (len(kind) < LEAST_SAMPLE and not has_example) or self._note_if_lists(members, site):
                 continue
             if has_example or 2 * sum(_fits_fully(visit, learned) for visit in visits) <= len(visits):
                 learned.append(Reader(self._learn(site, members)))
@@ -91,17 +92,18 @@ class Round:
                     cuts = {found.columns[source.column].key: source.cut for source in choice.sources}
                     site.list_names.setdefault(choice.field, {}).update(cuts)
 
-    def _note_if_lists(self, visits: list[Visit], site: Site) -> bool:
-        """The pages of a kind are all lists or all not, so they vote."""
-        lists = [visit.found_list for visit in visits[:MOST_SAMPLE]]
-        are_lists = fmean([found.confidence if found else 0.0 for found in lists]) >= 0.5
-        if are_lists:
-            keys = Counter(found.key for found in lists if found)
-            site.list_regions += [
-                key for key, count in keys.items() if count > 1 and key not in site.list_regions
-            ]
-            del site.list_regions[:-_MOST_LIST_REGIONS]
-        return are_lists
+    def _note_if_lists(self, members: list[tuple[Visit, TokenPage]], site: Site) -> bool:
+        lists = [visit.found_list for visit, _ in members[:_VOTERS]]
+        if not are_lists(
+            [found.confidence if found else 0.0 for found in lists], [page for _, page in members]
+        ):
+            return False
+        keys = Counter(found.key for found in lists if found)
+        site.list_regions += [
+            key for key, count in keys.items() if count > 1 and key not in site.list_regions
+        ]
+        del site.list_regions[:-_MOST_LIST_REGIONS]
+        return True
 
     def _learn(self, site: Site, members: list[tuple[Visit, TokenPage]]) -> Template:
         visits = [visit for visit, _ in members[:MOST_SAMPLE]]
