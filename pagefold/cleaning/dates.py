@@ -81,7 +81,7 @@ def read_date(text: str, conventions: Conventions) -> Reading:
 
 
 def read_year(text: str, _: Conventions) -> Reading:
-    if text.isdecimal() and len(text) == 4:
+    if _A_YEAR.fullmatch(text):
         return int(text)
     plain = _CHINESE_DATE_PART.sub(_arabic, _GROUPED_YEAR.sub(r"\1\2", text))
     years = set(_A_YEAR.findall(plain))

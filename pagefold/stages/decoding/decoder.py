@@ -1,5 +1,6 @@
 """Tells pages from ready-made records, and gives each record its source, id and declared fields."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal
 
@@ -22,6 +23,8 @@ _MOST_KEYS_KEPT = 1000  # to suggest one in a notice
 _MOST_KEYS_SHOWN = 12
 _LONGEST_NAME = 4096  # of an id or a source
 _MADE_ID_LENGTH = 20  # hex digits: a clash is unlikely among billions of one source's records
+_MOST_NOTICES = 20
+_COLUMNS_HINT = 'To read a field from another column, set FIELD = "COLUMN" under [input.columns].'
 _YES = frozenset({"true", "1", "1.0", "yes", "y", "t", "x", "wahr", "vrai", "是"})
 
 
@@ -34,6 +37,7 @@ class EventDecoder:
         )
         self._unseen_fields = set(config.fields)
         self._record_keys: dict[str, None] = {}
+        self._fieldless_sources: dict[str, str] = {}  # source: its notice
         self._saw_pages = self._saw_records = False
 
     def decode(self, arrival: Arrival) -> Page | ReadyRecord:
@@ -62,17 +66,14 @@ class EventDecoder:
         return "pages" if isinstance(decoded, Page) else "records", message
 
     def notices(self) -> list[str]:
-        """Names each declared field that no record has had so far."""
-        if not self._saw_records:
-            return []
+        """Names the declared fields that no record has had so far, and sources that have none of them."""
         spare = [key for key in self._record_keys if key not in self._config.fields]
         hints = {name: suggest(name, spare) for name in self._config.fields if name in self._unseen_fields}
-        return [
-            f'No record has the field "{name}".{hint or f" They have: {_listed(self._record_keys)}."} '
-            f'To read it from another column, set {name} = "COLUMN" under [input.columns].'
-            for name, hint in hints.items()
-            if hint or not self._saw_pages  # pages may well supply it
-        ]
+        notices = [f'No record has the field "{name}".{hint}' for name, hint in hints.items() if hint]
+        if (rest := [name for name, hint in hints.items() if not hint]) and not self._saw_pages:
+            notices.append(f"No record has: {_listed(rest)}. They have: {_listed(self._record_keys)}.")
+        notices += self._fieldless_sources.values()
+        return [f"{notice} {_COLUMNS_HINT}" for notice in notices] if self._saw_records else []
 
     def _new_layout(self, keys: tuple[str, ...], source: str) -> Layout:
         if sum(map(len, keys)) > (limit := self._config.limits.value_characters):
@@ -98,14 +99,17 @@ class EventDecoder:
                 raise RefusedError('a deletion needs the "id" of its record')
             return ReadyRecord(source, record_id, {}, stamp, deleted=True)
         fields = {name: get(event) for name, get in layout.fields.items()}
+        self._saw_records = True
         if self._unseen_fields:
-            self._saw_records = True
             self._unseen_fields.difference_update(name for name in fields if fields[name] is not None)
         if not fields and not record_id:
             raise RefusedError(
                 f"neither a page nor a record with a declared field. It has: {_listed(event) or 'nothing'}. "
                 "Map them under [input.page] or [input.columns]."
             )
+        if not fields and layout.other_keys and len(self._fieldless_sources) < _MOST_NOTICES:
+            notice = f"{arrival.place}: this record has no declared field. It has: {_listed(event)}."
+            self._fieldless_sources.setdefault(source, notice)
         return ReadyRecord(source, record_id or _made_id(event, layout), fields, stamp)
 
     def _stamp(self, arrival: Arrival, event: Event, layout: Layout, source: str) -> Stamp:
@@ -138,6 +142,6 @@ def _made_id(event: Event, layout: Layout) -> str:
     return xxh3_128_hexdigest(msgspec.json.encode(parts))[:_MADE_ID_LENGTH]
 
 
-def _listed(keys: dict[str, object] | dict[str, None]) -> str:
+def _listed(keys: Iterable[str]) -> str:
     names = [key[:40] for key in keys]
     return ", ".join(names[:_MOST_KEYS_SHOWN]) + (", …" if len(names) > _MOST_KEYS_SHOWN else "")

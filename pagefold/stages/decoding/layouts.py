@@ -11,6 +11,8 @@ from pagefold.schemas.config.input import BodyEncoding, Preset
 Event = dict[str, Any]
 Getter = Callable[[Event], Any]
 
+_STANDARD_KEYS = frozenset(map(column_key, ("id", "source", "fetched_at", "deleted")))
+
 
 class Producer(NamedTuple):
     paths: dict[str, tuple[str, ...]] = {}
@@ -70,10 +72,10 @@ class Layout:
         self.source = self._part("source", config.input.source)
         self.deleted = self._part("deleted", settings.deleted)
 
-        undeclared = (key for key in keys if column_key(key) not in ("id", "source", "fetchedat", "deleted"))
+        self.other_keys = [key for key in keys if column_key(key) not in _STANDARD_KEYS]
         getters = {
             name: self._getter([*settings.columns.get(name, ()), name])
-            for name in config.fields or undeclared
+            for name in config.fields or self.other_keys
         }
         self.fields = {name: getter for name, getter in getters.items() if getter}
         self.is_page = self._is_page(config)

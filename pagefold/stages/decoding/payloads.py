@@ -9,8 +9,9 @@ from pagefold.schemas.config.limits import Limits
 from pagefold.schemas.errors import RefusedError
 from pagefold.schemas.events import Arrival
 
-MOST_NESTING = 64
-_TOO_DEEP = f"JSON nested more than {MOST_NESTING} levels deep"
+_MOST_NESTING = 64
+_TOO_DEEP = f"JSON nested more than {_MOST_NESTING} levels deep"
+_MOST_BRACKETS = 2_000_000  # each may become an object many times its size
 _CONTAINERS = frozenset({dict, list})
 _decode_json = msgspec.json.Decoder().decode
 
@@ -31,6 +32,8 @@ def event_of(arrival: Arrival, limits: Limits) -> dict[str, Any]:
 
 
 def _parse(payload: bytes) -> dict[str, Any]:
+    if len(payload) > _MOST_BRACKETS and payload.count(b"[") + payload.count(b"{") > _MOST_BRACKETS:
+        raise RefusedError(f"more than {_MOST_BRACKETS:,} opening brackets")
     try:
         event = _decode_json(payload)
     except RecursionError:
@@ -62,7 +65,7 @@ def _parse_as_python_writes(payload: bytes) -> object:
 
 def _check_nesting(event: dict[str, Any]) -> None:
     level: list[Any] = [event]
-    for _ in range(MOST_NESTING):
+    for _ in range(_MOST_NESTING):
         level = [
             child
             for node in level

@@ -168,6 +168,7 @@ def test_what_pythons_encoder_writes_is_read():
         pytest.param(b"[" * 100_000, "nested more than 64", id="very deep"),
         pytest.param(b'{"name":' + b"[" * 70 + b"]" * 70 + b"}", "nested more than 64", id="deep"),
         pytest.param(b'{"id":' + b"9" * 5000 + b"}", "too many digits", id="long number"),
+        pytest.param(b"[" + b"[]," * 2_000_000, "opening brackets", id="many lists"),
         (dict.fromkeys(map(str, range(1001))), "limits.fields_per_record"),
         ({"html": HTML}, 'needs a "url"'),
         ({"url": "/p/1", "html": HTML}, "not absolute"),
@@ -200,6 +201,14 @@ def test_a_field_that_no_record_has_is_named_with_the_nearest_column():
     assert 'No record has the field "price". Did you mean "prices"?' in notice
     decoder.decode(arrival({"id": "2", "price": "4"}))
     assert decoder.notices() == []
+
+
+def test_a_source_with_no_declared_field_is_pointed_out():
+    decoder = decoder_of()
+    decoder.decode(arrival({"id": "1", "source": "a", "name": "Oak Stool", "price": "4"}))
+    decoder.decode(arrival({"id": "1", "source": "b", "title": "Oak Stool"}))
+    [notice] = decoder.notices()
+    assert notice.startswith("here: this record has no declared field. It has: id, source, title.")
 
 
 @pytest.mark.parametrize(
