@@ -20,6 +20,7 @@ from pagefold.web.urls import absolute_url
 
 _WORD = re.compile(r"[^\W_]")
 _LINK_USEFULNESS = 0.5
+_MAIN_USEFULNESS = 0.81  # above that of any column but the title
 _HINTS = 4
 
 
@@ -32,23 +33,22 @@ def ranked_columns(readings: Iterable[Reading], rows: list[Row], base_url: str) 
     links = own_links(title, kept, rows, base_url)
     if title and (uncut := _uncut(title, kept)):
         headlines[uncut], title = headlines.pop(title), uncut
-    body = max(shown, key=lambda each: kept[each].mass * kept[each].filled * _directness(each), default=None)
+    body, date = _body(shown, kept), _date(shown, kept)
+    if title and title is body and not (title.place.anchors or title.place.in_heading):
+        title = None  # posts and reviews need not have one
     columns = []
     for reading, traits in kept.items():
         place, headline = reading.place, headlines.get(reading, 0.0)
-        hints = ("image",) if reading.attribute == "src" else place.hints[:_HINTS]
-        if reading is body and reading is not title and traits.mass > PROSE_MASS / 2:
-            hints = ("description", *hints)
-        columns.append(
-            Column(
-                key=place.path,
-                values=list(map(reading.values.get, range(len(rows)))),
-                labels=(place.label,) if place.label and reading.attribute != "src" else (),
-                hints=hints,
-                headline=min(0.5 + headline, 1.0) if reading is title else headline / 2,
-                usefulness=1.0 if reading is title else traits.usefulness * _directness(reading),
-            )
-        )
+        column = Column(place.path, list(map(reading.values.get, range(len(rows)))))
+        column.labels = (place.label,) if place.label and reading.attribute != "src" else ()
+        column.hints = ("image",) if reading.attribute == "src" else place.hints[:_HINTS]
+        column.headline, column.usefulness = headline / 2, traits.usefulness * _directness(reading)
+        if reading is title and reading is not date:
+            column.headline, column.usefulness = min(0.5 + headline, 1.0), 1.0
+        elif reading is body or reading is date:
+            column.hints = ("description" if reading is body else "date", *column.hints)
+            column.usefulness = max(column.usefulness, _MAIN_USEFULNESS * traits.filled)
+        columns.append(column)
     for name, urls in (("url", links), ("website", websites(rows, links, base_url))):
         if any(urls):
             columns.append(Column(f"@{name}", list(urls), hints=(name,), usefulness=_LINK_USEFULNESS))
@@ -76,6 +76,22 @@ def _data_in(reading: Reading, base_url: str) -> dict[int, Texts]:
         for src in set(map(str, values.values()))
     }
     return {row: url for row, src in values.items() if (url := urls[str(src)])}
+
+
+def _body(shown: list[Reading], kept: dict[Reading, Traits]) -> Reading | None:
+    """The rows' free text."""
+    prose = [reading for reading in shown if kept[reading].mass > PROSE_MASS / 2]
+    return max(prose, key=lambda each: kept[each].mass * kept[each].usefulness * _directness(each), default=None)
+
+
+def _date(shown: list[Reading], kept: dict[Reading, Traits]) -> Reading | None:
+    """When the rows are from: the fullest of their dates, and the one that changes most from row to row."""
+
+    def fitness(reading: Reading) -> float:
+        traits = kept[reading]
+        return traits.usefulness * (1 + traits.fit("date")) * (0.5 if reading.place.label else 1) + traits.mass / 200
+
+    return max((reading for reading in shown if kept[reading].fit("date") > 0.6), key=fitness, default=None)
 
 
 def _directness(reading: Reading) -> float:

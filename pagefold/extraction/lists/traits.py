@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from math import sqrt
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from pagefold.extraction.lists.outline import mass_of
 from pagefold.extraction.naming.columns import Column
@@ -13,6 +13,7 @@ from pagefold.schemas.records import Texts
 TITLE_MASS = 40  # a title looks no more like one for being longer than this
 PROSE_MASS = 150  # and less so past this
 DISTINCT = 0.7  # the share of values that differ, in a column of the rows' own links
+_FIGURE = re.compile(r"\d")
 _TITLE_WORDS = re.compile(r"title|name|subject|headline|标题|名称", re.IGNORECASE)
 _OTHER_WORDS = re.compile(
     r"author|user|member|profile|poster|avatar|seller|vendor|company|employer|brand|categor|\btags?\b|作者|公司|分类",
@@ -47,12 +48,13 @@ class Traits(NamedTuple):
         length = sqrt(min(self.mass / TITLE_MASS, 1)) * min(PROSE_MASS / self.mass, 1)
         return self.filled * (0.2 + 0.8 * self.distinct) * length * (1 if self._is_wordy() else 0.1)
 
+    def fit(self, kind: Literal["date", "price"]) -> float:
+        is_possible = len(self.typical) < TITLE_MASS and _FIGURE.search(self.typical) and not self.typical.isdigit()
+        return shape_fit(self.typical, kind) if is_possible else 0.0
+
     def _is_wordy(self) -> bool:
         start = self.typical[:TITLE_MASS]
-        if sum(map(str.isalpha, start)) * 3 < len(start):
-            return False
-        may_be_typed = len(self.typical) < TITLE_MASS and any(map(str.isdigit, start))
-        return not (may_be_typed and max(shape_fit(start, "date"), shape_fit(start, "price")) > 0.7)
+        return sum(map(str.isalpha, start)) * 3 >= len(start) and max(self.fit("date"), self.fit("price")) < 0.7
 
 
 def names_title(names: str) -> bool:
