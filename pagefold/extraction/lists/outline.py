@@ -29,6 +29,7 @@ _DEEPEST = 200  # below this an element is read as one text, which bounds every 
 _CONTROLS = frozenset({"a", "label", "button"})
 MENU_ITEM = 30  # the mass up to which a link reads as a menu item
 _TALLY = re.compile(r"\([\d.,\s]+\)")  # as in "Tents (12)"
+_LONGEST_TALLY = 10
 _SERIAL = re.compile(r"\d{2,}")
 _CELL_BITS = 16  # the lowest bits of `kinds` stand for the cells of a table row
 _KIND_BITS = 512
@@ -139,7 +140,7 @@ def _read(element: LexborNode, tag: str, depth: int, bits: _Kinds) -> Node | Non
         children.append(child)
     if own_mass:
         mass += own_mass
-        if first_text[-1] == ")" and _TALLY.fullmatch(first_text):
+        if children[-1].mass == own_mass < _LONGEST_TALLY and _TALLY.fullmatch(children[-1].first_text):
             menu_mass += own_mass
         else:
             kinds |= bits[tag, element.attrs.get("class")]
