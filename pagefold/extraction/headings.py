@@ -6,7 +6,7 @@ from rapidfuzz import fuzz
 from selectolax.lexbor import LexborNode
 
 from pagefold.web.document import Document, per_document
-from pagefold.web.text import text_of, tidy
+from pagefold.web.text import brief_text_of, tidy
 
 _TITLE_SEPARATOR = re.compile(r"\s+(?:[-–—|·•»›:/]|::)\s+|\s*[|｜_]\s*|(?<=[^\x00-\u2fff])[-–—]+")
 _NOT_WORD = re.compile(r"[\W_]+")
@@ -68,7 +68,7 @@ def main_heading(document: Document) -> LexborNode | None:
     titles = [name_key(title) for title in stated_titles(document)]
 
     def score(node: LexborNode) -> float:
-        text = text_of(node)
+        text = brief_text_of(node)
         key = name_key(text)
         if not key or len(text) > _LONGEST_NAME or is_site_name(text, document):
             return 0.0
@@ -99,10 +99,16 @@ def _is_logo(node: LexborNode) -> bool:
 @per_document
 def heading_text(document: Document) -> str:
     heading = main_heading(document)
-    return text_of(heading) if heading else ""
+    return brief_text_of(heading) if heading else ""
+
+
+@per_document
+def page_names(document: Document) -> list[str]:
+    """What the heading and the titles call the page's subject."""
+    titles = (without_site_name(title, document) for title in stated_titles(document))
+    return [name for name in (heading_text(document), *titles) if name]
 
 
 def names_page(name: str, document: Document) -> float:
     """From 0 to 1: how closely a name matches the page's heading or title."""
-    subjects = [heading_text(document), *(without_site_name(t, document) for t in stated_titles(document))]
-    return max(likeness(name, subject) for subject in subjects)
+    return max((likeness(name, subject) for subject in page_names(document)), default=0.0)

@@ -13,6 +13,7 @@ _ASIDE = re.compile(
     re.IGNORECASE,
 )
 _MARKING_ATTRIBUTES = ("id", "class", "itemprop", "data-testid")
+_LONGEST_MARKS = 300
 _NEAREST_ANCESTORS = 12
 
 
@@ -23,7 +24,7 @@ def is_aside(marks: str) -> bool:
 
 
 def marks_of(node: LexborNode) -> str:
-    return " ".join(filter(None, map(node.attributes.get, _MARKING_ATTRIBUTES)))
+    return " ".join(filter(None, map(node.attributes.get, _MARKING_ATTRIBUTES)))[:_LONGEST_MARKS]
 
 
 def lies_aside(node: LexborNode) -> bool:

@@ -12,7 +12,8 @@ _LONGEST_VALUE = 300  # longer texts are prose, whatever they contain
 _TYPED_SHARE = 0.6  # of a column's values, for the column to count as that type
 # Most telling first: a year is a number too.
 _GUESSES: tuple[FieldType, ...] = (
-    "email", "url", "price", "date", "phone", "year", "availability", "address", "number", "identifier", "organization",
+    "email", "url", "price", "date", "phone", "year", "availability",
+    "address", "number", "identifier", "organization",
 )  # fmt: skip
 
 

@@ -38,10 +38,13 @@ _LANGUAGE_TAG = re.compile(r"\s*([A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{2,8})*)\s*(?:[,
 class Document:
     """Everything but the tree is worked out on first use."""
 
-    def __init__(self, url: str, html: str, tree: LexborHTMLParser, headers: dict[str, str]) -> None:
+    def __init__(
+        self, url: str, html: str, tree: LexborHTMLParser, headers: dict[str, str], limits: Limits
+    ) -> None:
         self.url = url
         self.html = html
         self.tree = tree
+        self.limits = limits
         self._headers = headers
         self.findings: dict[object, Any] = {}  # kept by `per_document`
 
@@ -101,7 +104,7 @@ def parse_page(page: Page, limits: Limits) -> Document:
         html = html_to_unicode(content_type, page.body, url=page.url)[1]
         encoded = html.encode(errors="replace")
     _check_is_html(html, content_type)
-    return Document(page.url, html, parse_html(encoded, limits), page.headers)
+    return Document(page.url, html, parse_html(encoded, limits), page.headers, limits)
 
 
 def _check_size(body: bytes, limits: Limits) -> None:

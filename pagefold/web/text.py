@@ -1,6 +1,7 @@
 """Text as a browser would show it."""
 
 import re
+import sys
 
 from selectolax.lexbor import LexborNode
 
@@ -17,6 +18,7 @@ BLOCK_TAGS = _tags(
     "section select summary table tbody td textarea tfoot th thead tr ul"
 )
 
+_BRIEF_STEPS = 1000
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 
 
@@ -35,14 +37,21 @@ def hides(style: str) -> bool:
     return _HIDING_STYLE.search(style) is not None
 
 
-def text_of(node: LexborNode) -> str:
+def brief_text_of(node: LexborNode) -> str:
+    """For a node that should hold one value. Only its beginning is read, in case it holds the whole page."""
+    return text_of(node, _BRIEF_STEPS)
+
+
+def text_of(node: LexborNode, most_steps: int = sys.maxsize) -> str:
     """The node's text on one line, without the scripts and hidden elements inside it."""
     child = node.first_child
     if child is None:
         return tidy(node.text_content or "")
     pieces: list[str] = []
     resume: list[tuple[LexborNode | None, str]] = []  # for each open element: what follows, and the gap
-    while child is not None or resume:
+    for _ in range(most_steps):
+        if child is None and not resume:
+            break
         if child is None:
             child, gap = resume.pop()
             pieces.append(gap)

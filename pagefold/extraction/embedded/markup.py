@@ -9,7 +9,7 @@ from pagefold.extraction.embedded.items import Item, items_in, normalised, term
 from pagefold.extraction.embedded.scripts import json_ld
 from pagefold.extraction.headings import meta_tags
 from pagefold.web.document import Document
-from pagefold.web.text import text_of
+from pagefold.web.text import brief_text_of
 
 
 class _Syntax(NamedTuple):
@@ -24,7 +24,8 @@ _MICRODATA = _Syntax("itemscope", "itemtype", "itemprop")
 _RDFA = _Syntax("typeof", "typeof", "property")
 _OFFER_PROPERTIES = frozenset(("price", "pricecurrency", "availability", "sku"))
 _DEEPEST_ITEM = 8
-_MOST_TEXT = 5  # times the page's length: properties inside properties repeat their text
+_MOST_NAMES = 3  # of one property
+_MOST_REFERRED = 10_000_000  # characters, if every item were to refer to the same large one
 _VALUE_ATTRIBUTE = {"link": "href", "img": "src", "source": "src", "time": "datetime"}
 _VALUE_ATTRIBUTE |= dict.fromkeys(("data", "meter", "input"), "value")
 _LINK_PROPERTIES = frozenset(("url", "image", "sameas", "logo", "item", "availability", "itemcondition"))
@@ -62,6 +63,7 @@ def json_ld_items(document: Document) -> list[Item]:
     tops = items_in(normalised(json_ld(document)))
     tops += [item for top in tops for item in items_in(top.get("@graph"))]
     by_id = {item["@id"]: item for item in tops if isinstance(item.get("@id"), str) and len(item) > 2}
+    by_id = {key: item for key, item in by_id.items() if len(str(item)) * len(tops) <= _MOST_REFERRED}
 
     def resolved(value: Any) -> Any:
         if isinstance(value, list):
@@ -88,10 +90,11 @@ def _read(document: Document, syntax: _Syntax) -> list[Item]:
     tops: list[Item] = []
     stray_offer: Item = {"@type": "Offer"}  # from properties that broken markup leaves outside any item
     owners: dict[int, tuple[Item, int] | None] = {}  # element: the item it lies in, and that item's depth
-    text_left = _MOST_TEXT * len(document.html)
     for node in document.tree.css(f":is([{syntax.scope}], [{syntax.type}], [{syntax.property}])"):
         attributes = node.attributes
-        names = [term(name) for name in (attributes.get(syntax.property) or "").split()]
+        names = list(
+            {term(name): None for name in (attributes.get(syntax.property) or "").split()[:_MOST_NAMES]}
+        )
         owner, depth = _owner(node, owners) or (None, 0)
         value: Any
         if syntax.scope in attributes or syntax.type in attributes:
@@ -100,11 +103,10 @@ def _read(document: Document, syntax: _Syntax) -> list[Item]:
                 tops.append(value)
                 owner, depth = None, 0
             owners[node.mem_id] = value, depth + 1
-        elif text_left > 0 and (owner is not None or _OFFER_PROPERTIES.intersection(names)):
+        elif owner is not None or _OFFER_PROPERTIES.intersection(names):
             owner = owner or stray_offer
             owner.setdefault("@node", node)
             value = _value(node, attributes, names)
-            text_left -= len(value)
         else:
             continue
         for name in names:
@@ -127,7 +129,7 @@ def _owner(node: LexborNode, owners: dict[int, tuple[Item, int] | None]) -> tupl
 def _value(node: LexborNode, attributes: dict[str, str | None], names: list[str]) -> str:
     attribute = "href" if _LINK_PROPERTIES.intersection(names) and "href" in attributes else None
     attribute = attribute or _VALUE_ATTRIBUTE.get(node.tag or "", "content")
-    return attributes.get("content") or attributes.get(attribute) or text_of(node)
+    return attributes.get("content") or attributes.get(attribute) or brief_text_of(node)
 
 
 def open_graph_item(document: Document) -> Item:

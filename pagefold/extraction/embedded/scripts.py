@@ -4,7 +4,10 @@ import html
 import json
 import re
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
+
+from selectolax.lexbor import LexborNode
 
 from pagefold.web.document import Document, per_document
 
@@ -13,11 +16,13 @@ _decoder = json.JSONDecoder(strict=False, parse_float=str, parse_constant=lambda
 _OPENING = re.compile(r"[{\[]")
 _WRAPPING = re.compile(r"<!\[CDATA\[|\]\]>|<!--|-->")
 # Each first branch passes over a string, so that only what lies between strings is changed.
-_STRING = r'("(?:[^"\\]++|\\.)*+")'
+_STRING = r'("(?:[^"\\]++|\\.)*+"?)'
 _COMMENT = re.compile(rf"{_STRING}|//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?", re.DOTALL)
 _TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*+[}}\],])", re.DOTALL)
 _BAD_ESCAPE = re.compile(r'(\\["\\/bfnrt]|\\u[\da-fA-F]{4})|\\')
-_LONGEST_REPAIRED = 30_000  # json-repair is slow, and more than linear on some input
+# json-repair is slow, and more than linear on some input.
+_LONGEST_REPAIRED = 30_000
+_MOST_REPAIRS = 10  # scripts of one page
 
 _LITERAL = re.compile(r"""[=(:,]\s*+(?:(\{\s*+"|\[\s*+\{\s*+")|JSON\.parse\(\s*+(["']))""")
 _QUOTED = {quote: re.compile(rf"((?:[^{quote}\\]++|\\.)*+){quote}", re.DOTALL) for quote in "\"'"}
@@ -25,13 +30,48 @@ _JAVASCRIPT_ESCAPE = re.compile(r"""\\x([\da-fA-F]{2})|\\(')|(\\.)|(")""", re.DO
 _MOST_FAILURES = 20  # in one script: each costs a pass over it
 
 
+class Script:
+    """An inline script, read only if asked for."""
+
+    def __init__(self, node: LexborNode, *, repair: bool) -> None:
+        self._node = node
+        self._repair = repair
+        self.type = node.attrs.sget("type").lower()
+
+    @cached_property
+    def text(self) -> str:
+        return self._node.text()
+
+    @cached_property
+    def values(self) -> list[Any]:
+        return (
+            read_loose_json(self.text, repair=self._repair) if "json" in self.type else _literals(self.text)
+        )
+
+
 @per_document
+def json_ld_scripts(document: Document) -> list[Script]:
+    nodes = document.tree.css('script[type*="ld+json" i]')
+    return [Script(node, repair=place < _MOST_REPAIRS) for place, node in enumerate(nodes)]
+
+
+@per_document
+def other_scripts(document: Document) -> list[Script]:
+    nodes = document.tree.css('script:not([src], [type*="ld+json" i])')
+    return [Script(node, repair=False) for node in nodes]
+
+
 def json_ld(document: Document) -> list[Any]:
-    scripts = document.tree.css('script[type*="ld+json" i]')
-    return [value for script in scripts for value in read_loose_json(script.text())]
+    return [value for script in json_ld_scripts(document) for value in script.values]
 
 
-def read_loose_json(text: str) -> list[Any]:
+def script_values(document: Document, min_size: int = 0) -> list[Any]:
+    """The JSON values in all scripts of at least `min_size` characters, JSON-LD among them."""
+    scripts = (*json_ld_scripts(document), *other_scripts(document))
+    return [value for script in scripts if len(script.text) >= min_size for value in script.values]
+
+
+def read_loose_json(text: str, *, repair: bool = True) -> list[Any]:
     """Every object or array in the text. One that was cut off is left out: its last value may be wrong."""
     with suppress(ValueError, RecursionError):
         return [_decoder.decode(text.strip())]
@@ -47,7 +87,8 @@ def read_loose_json(text: str) -> list[Any]:
             value, position = _decoder.raw_decode(tidied, opening.start())
         except (ValueError, RecursionError):
             # A stray quote puts strings and comments out of step, so repair starts from the original.
-            return values + _repaired(tidied[opening.start() :] if values else text)
+            rest = tidied[opening.start() :] if values else text
+            return values + (_repaired(rest) if repair else [])
         values.append(value)
     return values
 
@@ -61,34 +102,6 @@ def _repaired(text: str) -> list[Any]:
         return [_decoder.decode(repair_json(text, skip_json_loads=True, ensure_ascii=False))]
     except (ValueError, RecursionError):
         return []
-
-
-def script_values(document: Document, min_size: int = 0) -> list[Any]:
-    """The JSON values in all scripts of at least `min_size` characters, JSON-LD among them."""
-    return [
-        value for script in scripts_of(document) if len(script.text) >= min_size for value in script.values()
-    ]
-
-
-class Script:
-    """An inline script, read only if asked for."""
-
-    def __init__(self, text: str, kind: str) -> None:
-        self.text = text
-        self.is_json_ld = "ld+json" in kind
-        self._is_json = "json" in kind
-        self._values: list[Any] | None = None
-
-    def values(self) -> list[Any]:
-        if self._values is None:
-            self._values = read_loose_json(self.text) if self._is_json else _literals(self.text)
-        return self._values
-
-
-@per_document
-def scripts_of(document: Document) -> list[Script]:
-    nodes = document.tree.css("script:not([src])")
-    return [Script(node.text(), node.attrs.sget("type").lower()) for node in nodes]
 
 
 def _literals(code: str) -> list[Any]:

@@ -7,8 +7,8 @@ from typing import Any
 
 from pagefold.extraction.embedded.items import Item, as_text, each, items_in
 from pagefold.extraction.embedded.mapping import Fields
-from pagefold.extraction.embedded.scripts import scripts_of
-from pagefold.extraction.headings import heading_text, name_key, stated_titles, without_site_name
+from pagefold.extraction.embedded.scripts import other_scripts
+from pagefold.extraction.headings import heading_text, name_key, page_names
 from pagefold.extraction.labels import (
     HEAD_WORD,
     SYNONYM,
@@ -36,14 +36,13 @@ _CHECKED_TYPES = ("price", "number", "year", "date", "phone", "email", "url", "i
 
 def state_fields(document: Document, fields: Fields, name: str = "") -> dict[str, Texts]:
     """From the object that has the page's name, or that is called "product" on a page that shows none."""
-    names = [name, heading_text(document), *(without_site_name(t, document) for t in stated_titles(document))]
-    names = [name for name in names if name]
+    names = [name, *page_names(document)] if name else page_names(document)
     is_shell = not name and not heading_text(document)
     keys = set(map(name_key, names))
     found: list[dict[str, Texts]] = []
-    for script in scripts_of(document):
-        if not script.is_json_ld and (is_shell or _mentions(script.text, names)):
-            for key, item in _objects(script.values()):
+    for script in other_scripts(document):
+        if is_shell or _mentions(script.text, names):
+            for key, item in _objects(script.values):
                 own_name = _name_in(item)
                 if own_name and (name_key(own_name) in keys or (is_shell and _SUBJECT_KEY.fullmatch(key))):
                     found.append(_fields_in(item, fields) if fields else _known_fields(item))

@@ -10,7 +10,7 @@ from pagefold.extraction.single.record import STEP, labelled_value
 from pagefold.schemas.config.fields import FieldSpec
 from pagefold.schemas.records import RawRecord
 from pagefold.web.document import Document
-from pagefold.web.text import text_of
+from pagefold.web.text import brief_text_of
 
 _STRUCK = 'del, s, strike, [class*="old" i][class*="price" i], [class*="was" i][class*="price" i]'
 _OFTEN_INTERNAL = ("sku", "duration")  # marked up as a database key, or as "PT1H57M"
@@ -43,7 +43,9 @@ def _is_shown(text: str, html: str) -> bool:
 
 def _reduced_price(marked: str, document: Document) -> str | None:
     old = amount_of(marked)
-    if not old or old not in (amount_of(text_of(node)) for node in document.tree.css(_STRUCK)[:_MOST_LOOKS]):
+    if not old or old not in (
+        amount_of(brief_text_of(node)) for node in document.tree.css(_STRUCK)[:_MOST_LOOKS]
+    ):
         return None
     price = asking_price(layout_of(document))
     return price if price and _DEEPEST_CUT * old < amount_of(price) < old else None

@@ -6,7 +6,7 @@ from pagefold.extraction.headings import title_parts
 from pagefold.extraction.labels import words_of
 from pagefold.extraction.shapes import typed_part
 from pagefold.web.document import Document, per_document
-from pagefold.web.text import text_of
+from pagefold.web.text import brief_text_of, text_of
 
 # Each must be all that a heading or a part of the title says: "Page Not Found: A Novel" is a book.
 _NOTICE = re.compile(
@@ -14,30 +14,38 @@ _NOTICE = re.compile(
     r"(?:error|[45][0-2]\d|oops|(?:(?:the|this|that|requested) )*(?:page|product|item|file|job|listing)?"
     r" ?(?:you.{0,25})?(?:was |is |could |can)?(?:not|n.t|no longer) (?:be )?(?:found|exists?|available)"
     r"|(?:this |the )?page (?:does not|doesn.t) exist|we (?:could|can) ?(?:not|n?.t) find .{0,40}"
-    r"|access (?:to this page )?(?:has been |is )?(?:denied|blocked|restricted|forbidden)|forbidden|unauthori[sz]ed"
-    r"|(?:your )?request (?:has been |was )?(?:blocked|rejected|denied|unsuccessful)|you(?: have|.ve) been blocked"
+    r"|access (?:to this page )?(?:has been |is )?(?:denied|blocked|restricted|forbidden)|forbidden"
+    r"|unauthori[sz]ed"
+    r"|(?:your )?request (?:has been |was )?(?:blocked|rejected|denied|unsuccessful)|you(?: have"
+    r"|.ve) been blocked"
     r"|too many requests|rate limit(?:ed| exceeded)|bad (?:gateway|request)|gateway time.?out"
     r"|(?:internal |application |database )(?:server )?error|server error|an error (?:has )?occurred"
     r"|something went wrong|(?:service |site )(?:is )?(?:temporarily )?unavailable|temporarily unavailable"
-    r"|(?:site |website )?(?:is )?(?:down for|under|scheduled) (?:maintenance|construction)|we.ll be (?:right )?back.{0,8}"
+    r"|(?:site |website )?(?:is )?(?:down for|under|scheduled) (?:maintenance|construction)"
+    r"|we.ll be (?:right )?back.{0,8}"
     r"|just a moment|one moment,? please|please wait|attention required|pardon our interruption|one more step"
     r"|(?:security|robot|bot|browser) (?:check|verification|challenge)|(?:human )?verification(?: required)?"
     r"|(?:re|h)?captcha(?: \w+)?|are you (?:a )?(?:human|robot)|robot or human|checking your browser.{0,60}"
     r"|(?:please )?(?:verify|confirm|prove)(?:ing)? (?:that )?you(?: are|.re) (?:a |not a )?(?:human|robot)"
-    r"|(?:please )?(?:log|sign) ?in(?: required| to continue)?|session (?:has )?expired|please enable (?:javascript|cookies)"
+    r"|(?:please )?(?:log|sign) ?in(?: required| to continue)?|session (?:has )?expired"
+    r"|please enable (?:javascript|cookies)"
     r"|(?:seite )?nicht gefunden|zugriff verweigert|page (?:introuvable|non trouvée)|accès refusé"
     r"|p[áa]gina (?:no|não|non) (?:encontrada|trovata)|acces?so (?:denegado|negato)|pagina niet gevonden"
     r"|страница не найдена|доступ (?:запрещ[её]н|ограничен)|ページが見つかりません(?:でした)?"
-    r"|.{0,8}(?:页面|网页|頁面|商品|职位|内容)(?:不存在|未找到|找不到了?|已删除|已过期|走丢了).{0,8}|找不到(?:该)?(?:页面|网页|頁面)"
-    r"|(?:安全|访问|人机|滑动|身份)(?:验证|检查|校验)|(?:请输入)?验证码|请完成.{0,6}验证|验证中心|.{0,4}访问(?:过于频繁|受限|被拒绝|异常).{0,12}"
-    r"|(?:禁止|拒绝)访问|(?:系统|网站|服务器)(?:繁忙|维护中?|错误|升级中).{0,10}|出错[了啦]|请先?登录|用户登录)"
+    r"|.{0,8}(?:页面|网页|頁面|商品|职位|内容)(?:不存在|未找到|找不到了?|已删除|已过期|走丢了).{0,8}"
+    r"|找不到(?:该)?(?:页面|网页|頁面)"
+    r"|(?:安全|访问|人机|滑动|身份)(?:验证|检查|校验)|(?:请输入)?验证码|请完成.{0,6}验证|验证中心"
+    r"|.{0,4}访问(?:过于频繁|受限|被拒绝|异常).{0,12}"
+    r"|(?:禁止|拒绝)访问|(?:系统|网站|服务器)(?:繁忙|维护中?|错误|升级中).{0,10}|出错[了啦]|请先?登录"
+    r"|用户登录)"
     r"(?:\W*(?:error|[45]\d\d|page))?\W*",
     re.IGNORECASE,
 )
 _CHALLENGE = re.compile(
     r"not a robot|you(?: are|.re) (?:a )?human|unusual traffic|automated (?:access|requests|queries)"
     r"|(?:enter|type) the characters|checking your browser|complete the (?:security check|captcha)"
-    r"|enable javascript and cookies|(?:been|was) blocked|incident id|访问过于频繁|完成.{0,4}验证|拖动.{0,4}滑块|异常(?:请求|流量)",
+    r"|enable javascript and cookies|(?:been|was) blocked|incident id|访问过于频繁|完成.{0,4}验证"
+    r"|拖动.{0,4}滑块|异常(?:请求|流量)",
     re.IGNORECASE,
 )
 _MISSING = re.compile(r"404|found|find|exist|funden|trouv|contrad|trovat|vonden|найден|見つ|存在|找", re.I)
@@ -56,7 +64,7 @@ def _reads_as_error(document: Document) -> bool:
     heading = document.tree.css_first("h1")
     parts = title_parts(document.title)
     in_title = [part for part in parts[:1] + parts[-1:] if _is_notice(part)]
-    notices = [*in_title, *filter(_is_notice, [text_of(heading)] if heading else [])]
+    notices = [*in_title, *filter(_is_notice, [brief_text_of(heading)] if heading else [])]
     if any(map(_MISSING.search, notices)):
         return True
     if document.tree.body is None or (not notices and len(document.html) > _SMALL_PAGE):

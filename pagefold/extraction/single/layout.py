@@ -21,6 +21,7 @@ _HIDING_CLASSES = frozenset(("hidden", "hide", "d-none", "is-hidden", "ng-hide",
 _SHOWING_CLASS = re.compile(r"\b(?:d-\w\w-|\w\w:)(?:block|flex|inline)")
 _STRUCK_TAGS = frozenset(("del", "s", "strike"))
 _MARK_LEVELS = 3
+_LONGEST_LINE = 5000
 _MOST_LINES = 2000  # after the heading
 
 
@@ -108,7 +109,7 @@ class Layout:
                 line = None if is_block else line
             elif (raw := node.text_content) is not None:
                 if text := " ".join(raw.split()):
-                    line = line or self._new_line()
+                    line = line if line and len(line.text) < _LONGEST_LINE else self._new_line()
                     line.add(text, context, spaced=spaced or raw[0].isspace())
                 spaced, node = raw[-1:].isspace(), node.next
             elif (inner := self._enter(node, context)) is None:
@@ -119,10 +120,9 @@ class Layout:
                 )
                 open_elements.append((context, is_block))
                 context, line = inner, None if is_block else line
-                if node.tag == "input" and node.attrs.get("type") in ("submit", "button"):
-                    if label := node.attrs.sget("value").strip():
-                        self._new_line().add(label, context, spaced=False)
-                        line = None
+                if label := _button_label(node):
+                    self._new_line().add(label, context, spaced=False)
+                    line = None
                 node = node.first_child
 
     def _new_line(self) -> Line:
@@ -153,6 +153,11 @@ class Layout:
             outer.struck or tag in _STRUCK_TAGS or "line-through" in node.attrs.sget("style"),
             link if link and not link.startswith(("#", "javascript")) else outer.link,
         )
+
+
+def _button_label(node: LexborNode) -> str:
+    is_button = node.tag == "input" and node.attrs.get("type") in ("submit", "button")
+    return node.attrs.sget("value").strip() if is_button else ""
 
 
 def _steps_from(heading: LexborNode | None) -> dict[int, int]:

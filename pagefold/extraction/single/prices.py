@@ -19,23 +19,28 @@ _CURRENT_MARK = re.compile(
     r"sale|special|final|current|now|new|our|offer|actual|main|selling|promo|deal", re.I
 )
 _OTHER_MARK = re.compile(
-    r"(?<![a-z])(?:price)?(?:old|was|list[-_]?price)|price[-_]*list|strike|cross|through|compare|rrp|msrp|retail|before|previous|original|market|uvp|former"
+    r"(?<![a-z])(?:price)?(?:old|was|list[-_]?price)|price[-_]*list|strike|cross|through|compare|rrp|msrp"
+    r"|retail|before|previous|original|market|uvp|former"
     r"|sav(?:e|ing)|shipping|delivery|instal|month|financ|unit-?price|per-?unit|tier|subtotal|filter",
     re.IGNORECASE,
 )
 _OTHER_BEFORE = re.compile(
-    r"(?:\b(?:was|save|savings?|list|rrp|msrp|retail|reg|regular|original|old|compare|value|shipping|delivery|over|above"
-    r"|under|spend|orders?|subtotal|payments? of|as low as|deposit|uvp|statt|sparen|versand\w*|antes|ahorr\w+|env[ií]o"
+    r"(?:\b(?:was|save|savings?|list|rrp|msrp|retail|reg|regular|original|old|compare|value|shipping"
+    r"|delivery|over|above"
+    r"|under|spend|orders?|subtotal|payments? of|as low as|deposit|uvp|statt|sparen|versand\w*|antes"
+    r"|ahorr\w+|env[ií]o"
     r"|frete|livraison|économi\w+|risparmi\w*|spedizione|verzend\w+|экономия|доставка|старая|\d+ ?x)\b"
     r"|原价|原價|建[议議]售[价價]|市场价|定价|划线价|参考价|吊牌价|节省|立减|运费|满|送料|\+|^-)[^\d]{0,18}$",
     re.IGNORECASE,
 )
 _OTHER_AFTER = re.compile(
-    r"\W{0,2}(?:off\b|(?:/|per |a )\s?(?:mo|month|week|wk)|shipping|delivery|or more|discount|gift|coupon|起送|包邮|优惠券|/ ?\d* ?(?:k?g|m?l|oz|count)\b)",
+    r"\W{0,2}(?:off\b|(?:/|per |a )\s?(?:mo|month|week|wk)|shipping|delivery|or more|discount|gift|coupon"
+    r"|起送|包邮|优惠券|/ ?\d* ?(?:k?g|m?l|oz|count)\b)",
     re.IGNORECASE,
 )
 _PRICE_LABEL = re.compile(
-    r"(?:price|now|jetzt|ahora|only|sale|preis|prix|precio|preço|prezzo|prijs|pris|cena|fiyat|цена|ціна|[价價]格?(?: ?[\d.]+ ?折)?|価格|판매가)\W{0,4}$",
+    r"(?:price|now|jetzt|ahora|only|sale|preis|prix|precio|preço|prezzo|prijs|pris|cena|fiyat|цена|ціна"
+    r"|[价價]格?(?: ?[\d.]+ ?折)?|価格|판매가)\W{0,4}$",
     re.IGNORECASE,
 )
 _BARE_AMOUNT = re.compile(rf"(?<![\w.,(-])(?:{AMOUNT})(?:[,.:]-)?(?![\d%/)]| [%x折])")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
-from pagefold.extraction.headings import heading_text, name_key, stated_titles, without_site_name
+from pagefold.extraction.headings import heading_text, name_key, page_names, stated_titles
 from pagefold.extraction.labels import (
     HEAD_WORD,
     RELATED,
@@ -110,7 +110,7 @@ class _Page:
         titles = stated_titles(self._document)
         shown = [text for text in (heading_text(self._document), *(each.value for each in labelled)) if text]
         echoed = [text for text in shown if any(name_key(text) in name_key(title) for title in titles)]
-        return next(iter([*echoed, *shown, *(without_site_name(t, self._document) for t in titles)]), None)
+        return next(iter([*echoed, *shown, *page_names(self._document)]), None)
 
     def _value(self, name: str, spec: FieldSpec, others: Mapping[str, FieldSpec]) -> str | None:
         meaning = concept_of(name, spec)

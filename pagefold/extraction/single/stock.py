@@ -10,7 +10,8 @@ from pagefold.extraction.single.layout import Layout
 
 _STOCK_MARK = re.compile(r"stock|availab|inventory|sold-?_?out|lager|dispon", re.IGNORECASE)
 _BUY = re.compile(
-    r"add to (?:\w+ )?(?:cart|bag|basket|trolley)|buy (?:it )?now|warenkorb|au panier|al carrito|a la cesta|ao carrinho"
+    r"add to (?:\w+ )?(?:cart|bag|basket|trolley)|buy (?:it )?now|warenkorb|au panier|al carrito|a la cesta"
+    r"|ao carrinho"
     r"|al carrello|winkelwagen|do koszyka|в корзину|sepete ekle|加入[购購]物[车車]|立即[购購][买買]|カートに",
     re.IGNORECASE,
 )

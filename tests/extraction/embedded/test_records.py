@@ -145,7 +145,7 @@ def test_the_sites_owner_is_a_record_only_on_its_own_front_page():
 
 def test_microdata_keeps_an_inner_items_properties_apart():
     html = """<div itemscope itemtype="http://schema.org/Product">
-        <p itemprop="brand" itemscope itemtype="http://schema.org/Brand"><a itemprop="name" href="/a">Acme</a></p>
+        <p itemprop="brand" itemscope><a itemprop="name" href="/a">Acme</a></p>
         <h1 itemprop="name">Oak Stool</h1>
         <p itemprop="offers" itemscope><b itemprop="price" content="49.00">$49</b>
         <link itemprop="availability" href="http://schema.org/InStock"></div>"""
