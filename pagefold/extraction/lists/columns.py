@@ -20,6 +20,7 @@ from pagefold.web.text import BLOCK_TAGS, tidy
 Nodes = dict[int, Node]  # by row
 Children = dict[int, Sequence[Node]]
 
+WHOLE_ROW = "whole"  # the path of a row that reads as one line
 CUT_OFF = ("...", "…")
 _STRUCK = frozenset({"del", "s", "strike"})
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "dt"})
@@ -73,8 +74,9 @@ def read_columns(rows: list[Row], header: Node | None) -> list[Reading]:
     readings = list(
         _read_children({row: root.children or [root] for row, root in roots.items()}, top, header)
     )
-    if _is_running_text(_sample(roots)):
-        readings.append(Reading(Place(len(rows), "whole"), _whole_texts(roots), is_joined=True))
+    sample = _sample(roots)
+    if any(child.tag == TEXT for root in sample for child in root.children) and _is_running_text(sample):
+        readings.append(Reading(Place(len(rows), WHOLE_ROW), _whole_texts(roots), is_joined=True))
     return readings
 
 

@@ -7,11 +7,19 @@ from itertools import takewhile
 from pagefold.extraction.lists.columns import Reading
 from pagefold.extraction.lists.outline import Node
 from pagefold.extraction.lists.regions import Row
-from pagefold.extraction.lists.traits import DISTINCT, PROSE_MASS, TITLE_MASS, Traits, is_about_another
+from pagefold.extraction.lists.traits import (
+    DISTINCT,
+    PROSE_MASS,
+    TITLE_MASS,
+    Traits,
+    is_about_another,
+    names_title,
+)
 from pagefold.web.urls import absolute_url, site_of
 
 _ACTION = re.compile(
-    r"cart|basket|reply|quote|log-?in|sign-?in|share|report|compare|wish|like|vote|favou?rite", re.IGNORECASE
+    r"cart|basket|reply|quote|log-?in|sign-?in|share|report|compare|wish|like|vote|follow|favou?rite",
+    re.IGNORECASE,
 )
 _WEBSITE = re.compile(r"(?i)web ?site|home ?page|visit|www\.|https?://|官网|网站|网址|主页")
 _NAME_LIKE = 0.3
@@ -41,14 +49,22 @@ def own_links(title: Reading | None, kept: dict[Reading, Traits], rows: list[Row
 
 
 def _is_a_value(title: Reading, hrefs: Hrefs, kept: dict[Reading, Traits]) -> bool:
-    """A company is the subject of a directory, but not of a job that is named before it, nor of a review."""
-    if not _lead_to_another(title.place.names, hrefs):
+    """Whether what looks like the title links to something that the row only mentions."""
+    place, is_another = title.place, _lead_to_another(title.place.names, hrefs)
+    plain = [reading for reading in kept if not (reading.is_joined or reading.attribute)]
+    has_prose = any(kept[reading].mass > PROSE_MASS / 2 and not reading.place.anchors for reading in plain)
+    is_byline = has_prose and kept[title].mass < TITLE_MASS / 2
+    if is_another:
+        # A company is the subject of a directory, but not of a job that is named before it, nor of a review.
+        earlier = takewhile(lambda reading: reading is not title, plain if title in plain else ())
+        return is_byline or any(kept[reading].title_likeness > _NAME_LIKE for reading in earlier)
+    if place.in_heading or names_title(place.names):
         return False
-    earlier = takewhile(lambda reading: reading is not title, kept)
-    if any(kept[reading].title_likeness > _NAME_LIKE and not reading.is_joined for reading in earlier):
-        return True
-    has_prose = any(traits.mass > PROSE_MASS / 2 and not each.place.anchors for each, traits in kept.items())
-    return has_prose and kept[title].mass < TITLE_MASS / 2
+    images = [found for each in kept if each.attribute == "src" and len(found := _hrefs(each)) >= len(hrefs)]
+    images = [found for found in images if not _lead_to_another("", found)]
+    if images:
+        return hrefs not in images and (is_byline or _are_distinct(images[0], len(hrefs)))
+    return is_byline or all(map(_ACTION.search, hrefs.values()))
 
 
 def websites(rows: list[Row], own: Links, base_url: str) -> Links:

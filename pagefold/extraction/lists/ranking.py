@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from pagefold.extraction.lists.columns import CUT_OFF, Reading
+from pagefold.extraction.labels import is_known_label
+from pagefold.extraction.lists.columns import CUT_OFF, WHOLE_ROW, Reading
 from pagefold.extraction.lists.links import own_links, websites
 from pagefold.extraction.lists.regions import Row
 from pagefold.extraction.lists.traits import (
@@ -33,8 +34,8 @@ def ranked_columns(readings: Iterable[Reading], rows: list[Row], base_url: str) 
     links = own_links(title, kept, rows, base_url)
     if title and (uncut := _uncut(title, kept)):
         headlines[uncut], title = headlines.pop(title), uncut
-    body, date = _body(shown, kept), _date(shown, kept)
-    if title and title is body and not (title.place.anchors or title.place.in_heading):
+    parts = {_price(shown, kept): "price", _date(shown, kept): "date", _body(shown, kept): "description"}
+    if title and parts.get(title) == "description" and not (title.place.anchors or title.place.in_heading):
         title = None  # posts and reviews need not have one
     columns = []
     for reading, traits in kept.items():
@@ -43,10 +44,10 @@ def ranked_columns(readings: Iterable[Reading], rows: list[Row], base_url: str) 
         column.labels = (place.label,) if place.label and reading.attribute != "src" else ()
         column.hints = ("image",) if reading.attribute == "src" else place.hints[:_HINTS]
         column.headline, column.usefulness = headline / 2, traits.usefulness * _directness(reading)
-        if reading is title and reading is not date:
+        if reading is title and parts.get(title) != "date":
             column.headline, column.usefulness = min(0.5 + headline, 1.0), 1.0
-        elif reading is body or reading is date:
-            column.hints = ("description" if reading is body else "date", *column.hints)
+        elif reading in parts:
+            column.hints = (parts[reading], *column.hints)
             column.usefulness = max(column.usefulness, _MAIN_USEFULNESS * traits.filled)
         columns.append(column)
     for name, urls in (("url", links), ("website", websites(rows, links, base_url))):
@@ -80,8 +81,14 @@ def _data_in(reading: Reading, base_url: str) -> dict[int, Texts]:
 
 def _body(shown: list[Reading], kept: dict[Reading, Traits]) -> Reading | None:
     """The rows' free text."""
-    prose = [reading for reading in shown if kept[reading].mass > PROSE_MASS / 2]
-    return max(prose, key=lambda each: kept[each].mass * kept[each].usefulness * _directness(each), default=None)
+    prose = [
+        reading
+        for reading in shown
+        if kept[reading].mass > PROSE_MASS / 2 and reading.place.path != WHOLE_ROW
+    ]
+    return max(
+        prose, key=lambda each: kept[each].mass * kept[each].usefulness * _directness(each), default=None
+    )
 
 
 def _date(shown: list[Reading], kept: dict[Reading, Traits]) -> Reading | None:
@@ -89,9 +96,22 @@ def _date(shown: list[Reading], kept: dict[Reading, Traits]) -> Reading | None:
 
     def fitness(reading: Reading) -> float:
         traits = kept[reading]
-        return traits.usefulness * (1 + traits.fit("date")) * (0.5 if reading.place.label else 1) + traits.mass / 200
+        return (
+            traits.usefulness * (1 + traits.fit("date")) * (0.5 if reading.place.label else 1)
+            + traits.mass / 200
+        )
 
     return max((reading for reading in shown if kept[reading].fit("date") > 0.6), key=fitness, default=None)
+
+
+def _price(shown: list[Reading], kept: dict[Reading, Traits]) -> Reading | None:
+    """The plainest amount of money, where no label or class says what any of them is."""
+    amounts = [
+        reading for reading in shown if kept[reading].fit("price") > 0.5 and kept[reading].filled > 0.5
+    ]
+    if any(each.place.label or any(map(is_known_label, each.place.hints[:_HINTS])) for each in amounts):
+        return None
+    return max(amounts, key=lambda each: kept[each].fit("price") * kept[each].filled, default=None)
 
 
 def _directness(reading: Reading) -> float:

@@ -49,12 +49,16 @@ class Traits(NamedTuple):
         return self.filled * (0.2 + 0.8 * self.distinct) * length * (1 if self._is_wordy() else 0.1)
 
     def fit(self, kind: Literal["date", "price"]) -> float:
-        is_possible = len(self.typical) < TITLE_MASS and _FIGURE.search(self.typical) and not self.typical.isdigit()
+        is_possible = (
+            len(self.typical) < TITLE_MASS and _FIGURE.search(self.typical) and not self.typical.isdigit()
+        )
         return shape_fit(self.typical, kind) if is_possible else 0.0
 
     def _is_wordy(self) -> bool:
         start = self.typical[:TITLE_MASS]
-        return sum(map(str.isalpha, start)) * 3 >= len(start) and max(self.fit("date"), self.fit("price")) < 0.7
+        return (
+            sum(map(str.isalpha, start)) * 3 >= len(start) and max(self.fit("date"), self.fit("price")) < 0.7
+        )
 
 
 def names_title(names: str) -> bool:

@@ -5,7 +5,24 @@ from math import exp
 from pagefold.extraction.lists.evidence import Evidence
 
 # A logistic model, fitted by benchmarks/list_verdict.py.
-_WEIGHTS = Evidence(fields=2.83, share=0.67, fills_page=0.97, largest_row=-2.76, lead=-0.35, menu=0.45, terse=-2.29, linked=1.84, is_specification=-0.92, is_alone=0.39, in_aside=-3.41, side_heading=-0.69, has_pager=2.52, declares_item=-2.27, price_in_lead=-1.42, labels_in_lead=-0.83)
+_WEIGHTS = Evidence(
+    fields=2.83,
+    share=0.67,
+    fills_page=0.97,
+    largest_row=-2.76,
+    lead=-0.35,
+    menu=0.45,
+    terse=-2.29,
+    linked=1.84,
+    is_specification=-0.92,
+    is_alone=0.39,
+    in_aside=-3.41,
+    side_heading=-0.69,
+    has_pager=2.52,
+    declares_item=-2.27,
+    price_in_lead=-1.42,
+    labels_in_lead=-0.83,
+)
 _BIAS = -4.62
 _BARE_LIST = 0.75
 _SPECIFICATION = 0.05

@@ -7,14 +7,12 @@ from pagefold.extraction.shapes import guess_type, shape_fit
 from pagefold.matching.forms.people import formal_names
 from pagefold.schemas.config.fields import FieldType
 
-_OF_PEOPLE = frozenset(
-    {"first_name", "last_name", "birth_date", "birth_place", "gender", "occupation", "team"}
-)
+_OF_PEOPLE = frozenset({"first_name", "last_name", "birth_date", "birth_place", "gender"})
 _OF_ORGANIZATIONS = frozenset({"address", "street", "phone", "website", "cuisine", "industry", "latitude"})
 _OF_WORKS = frozenset(
     {"price", "brand", "sku", "mpn", "gtin", "isbn", "author", "director", "salary", "year"}
 )
-_MEASURED: tuple[FieldType, ...] = ("price", "number", "year", "date", "email", "url", "availability")
+_FIGURES: tuple[FieldType, ...] = ("price", "number", "year", "date")
 _SHARE = 0.25  # of names that must look like a person's, or an organization's
 
 
@@ -30,15 +28,24 @@ def concept_for(name: str) -> str | None:
 def type_for(name: str, texts: Sequence[str], beside: Collection[str | None]) -> FieldType:
     """`beside` has the concepts of the other fields."""
     seen, concept = guess_type(texts), concept_for(name)
-    if concept is None:
-        return seen
     if concept == "name":
         return _type_of_name(name, texts, beside)
+    if concept is None:
+        is_doubtful = (
+            (seen == "title" and "name" in beside) or (seen == "person" and _share(texts, _is_person) < _SHARE)
+        )
+        return "text" if is_doubtful else seen
     usual, *others = concepts()[concept].types
-    is_unreadable = usual in _MEASURED and _share(texts, lambda text: shape_fit(text, usual) > 0) < 0.5
-    if is_unreadable or (usual == "person" and _share(texts, lambda text: text.count(",") > 1) > _SHARE):
-        return seen if seen in others else "text"
-    return seen if seen in others and seen in _MEASURED and usual != "price" else usual
+    has_figures = _share(texts, lambda text: any(map(str.isdigit, text))) > 0.5
+    if usual in _FIGURES and not has_figures:
+        return "text"
+    if usual == "person" and _share(texts, lambda text: "," in text) > 0.5:
+        return "text"  # several people
+    if usual == "address" and "category" in others and not has_figures:
+        return "category"  # a town or a district
+    if usual == "identifier" and len(set(texts)) < len(texts) / 2:
+        return "category"
+    return seen if seen in others and seen in _FIGURES and usual not in ("price", "identifier") else usual
 
 
 def _type_of_name(name: str, texts: Sequence[str], beside: Collection[str | None]) -> FieldType:

@@ -118,7 +118,9 @@ def _from_pages(rows: Sequence[Row]) -> list[Proposal]:
         if any(filled[source, column.name] >= _USUAL * records[source] for source in column.sources)
         and (column.name in concepts() or not _NAMELESS.fullmatch(column.name))
     ]
-    usual.sort(key=lambda column: (-len(column.sources), column.name not in concepts()))
+    usual.sort(
+        key=lambda column: (column.name != "name", -len(column.sources), column.name not in concepts())
+    )
     for column in usual:
         if len(set(column.texts)) == 1 and len(column.texts) > 3:
             column.doubt = "the same in every record"

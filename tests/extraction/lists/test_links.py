@@ -19,7 +19,7 @@ def test_rows_that_share_a_link_have_no_listing():
 
 
 def test_a_link_to_a_company_is_never_the_listing_of_its_job():
-    job = '<li><h3>{name} maker</h3><a href=/c/{n}><img src=/{n}.png></a><a href=/c/{n}>Firm {n}</a></li>'
+    job = "<li><h3>{name} maker</h3><a href=/c/{n}><img src=/{n}.png></a><a href=/c/{n}>Firm {n}</a></li>"
     assert listings(each(job)) == [None] * 6
 
 
