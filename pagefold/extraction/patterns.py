@@ -48,6 +48,19 @@ OF_TYPE: dict[str, str] = {
     r"|(?:niet )?op voorraad|(?:нет )?в наличии)\b"
     r"|[有无無缺现現][货貨]|售罄|售完|预售|預購|已下架|库存(?:充足|紧张|不足)|在庫(?:あり|なし|切れ)",
 }
+# Something quick to find that every value of the type holds, and how far before it the value can begin.
+SIGN_OF = dict.fromkeys(("price", "number"), r"\d") | {
+    "phone": r"\d[\d ().（）/-]{6}",
+    "year": r"\d{4}",
+    "date": r"\d{4}|\d[/-]\d| ago|[月前]|^.{3,6}day|^[今昨]天|^.{3,12} \d|^\d.{0,4} \w{3}",
+    "email": "@",
+    "url": r"\.[A-Za-z]|://",
+    "availability": r"(?i)stock|out|order|discon|avail|ships|lager|bar|kauft|puis|dispon|gotad|esaur|raad"
+    r"|налич"
+    r"|[货貨售預架库庫]",
+}
+LEAD_OF = {"price": 8, "number": 1, "phone": 3, "year": 0, "date": 30}
+
 LEGAL_FORM = (
     r"(?i)\b(?:inc|llc|llp|ltd|limited|corp|corporation|co|company|gmbh|ag|plc|s\.?a|b\.?v|pty|group"
     r"|holdings|partners"

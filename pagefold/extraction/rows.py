@@ -11,6 +11,7 @@ from pagefold.schemas.records import RawRecord, Texts
 from pagefold.web.urls import canonical_url
 
 _CHANGEABLE: tuple[FieldType, ...] = ("price", "number", "date", "availability")
+_LONGEST_CHANGEABLE = 50
 
 
 def texts_in(value: Texts) -> list[str]:
@@ -74,5 +75,9 @@ def _ids(page_url: str, rows: Sequence[Mapping[str, Texts]], listings: Sequence[
 def _content(row: Mapping[str, Texts], *, lasting: bool) -> str:
     texts = [text for value in row.values() for text in texts_in(value)]
     if lasting:
-        texts = [text for text in texts if all(shape_fit(text, kind) < 0.5 for kind in _CHANGEABLE)]
+        texts = [text for text in texts if not _may_change(text)]
     return "\0".join(sorted(texts))
+
+
+def _may_change(text: str) -> bool:
+    return len(text) <= _LONGEST_CHANGEABLE and any(shape_fit(text, kind) >= 0.5 for kind in _CHANGEABLE)

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
+from itertools import islice
 
 from pagefold.extraction import patterns
 from pagefold.extraction.labels import concept_of, concepts
 from pagefold.schemas.config.fields import FieldSpec, FieldType
 
 _LONGEST_VALUE = 300  # longer texts are prose, whatever they contain
-_TYPED_SHARE = 0.6  # of a column's values, for the column to count as that type
+_UNTYPED_SHARE = 0.4  # of a column's values may look otherwise than its type
 # Most telling first: a year is a number too.
 _GUESSES: tuple[FieldType, ...] = (
     "email", "url", "price", "date", "phone", "year", "availability",
@@ -24,12 +25,22 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 
 def typed_part(text: str, kind: FieldType) -> str | None:
     """The first price, phone, date, year, number, email, URL or word on stock in a text."""
-    match = _compiled(patterns.OF_TYPE[kind]).search(text) if kind in patterns.OF_TYPE else None
+    start = _search_start(text, kind)
+    match = None if start is None else _compiled(patterns.OF_TYPE[kind]).search(text, start)
     return match[0] if match else None
 
 
 def typed_parts(text: str, kind: FieldType) -> Iterator[re.Match[str]]:
-    return _compiled(patterns.OF_TYPE[kind]).finditer(text)
+    start = _search_start(text, kind)
+    return iter(()) if start is None else _compiled(patterns.OF_TYPE[kind]).finditer(text, start)
+
+
+def _search_start(text: str, kind: FieldType) -> int | None:
+    """The patterns are slow, so each starts just before a quick sign of its type, or not at all."""
+    if kind not in patterns.SIGN_OF:
+        return None
+    sign = _compiled(patterns.SIGN_OF[kind]).search(text)
+    return None if sign is None else max(sign.start() - patterns.LEAD_OF.get(kind, len(text)), 0)
 
 
 def shape_fit(text: str, kind: FieldType) -> float:
@@ -154,8 +165,11 @@ def guess_type(texts: Iterable[str]) -> FieldType:
     if not sample:
         return "text"
 
+    allowed_misses = int(_UNTYPED_SHARE * len(sample))
+
     def holds(test: Callable[[str], bool]) -> bool:
-        return sum(map(test, sample)) >= _TYPED_SHARE * len(sample)
+        misses = (text for text in sample if not test(text))
+        return next(islice(misses, allowed_misses, None), None) is None
 
     def looks_like(kind: FieldType) -> bool:
         return holds(lambda text: shape_fit(text, kind) >= 0.75)

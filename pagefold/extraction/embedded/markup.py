@@ -23,7 +23,7 @@ class _Syntax(NamedTuple):
 _MICRODATA = _Syntax("itemscope", "itemtype", "itemprop")
 _RDFA = _Syntax("typeof", "typeof", "property")
 _OFFER_PROPERTIES = frozenset(("price", "pricecurrency", "availability", "sku"))
-_DEEPEST_ITEM = 8
+_DEEPEST_ITEM = 8  # of items and properties inside one another
 _MOST_NAMES = 3  # of one property
 _MOST_REFERRED = 10_000_000  # characters, if every item were to refer to the same large one
 _VALUE_ATTRIBUTE = {"link": "href", "img": "src", "source": "src", "time": "datetime"}
@@ -103,9 +103,10 @@ def _read(document: Document, syntax: _Syntax) -> list[Item]:
                 tops.append(value)
                 owner, depth = None, 0
             owners[node.mem_id] = value, depth + 1
-        elif owner is not None or _OFFER_PROPERTIES.intersection(names):
+        elif depth < _DEEPEST_ITEM and (owner is not None or _OFFER_PROPERTIES.intersection(names)):
             owner = owner or stray_offer
             owner.setdefault("@node", node)
+            owners[node.mem_id] = owner, depth + 1
             value = _value(node, attributes, names)
         else:
             continue
