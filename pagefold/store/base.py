@@ -2,10 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
 from typing import NamedTuple, Self
 
 from pagefold.schemas.errors import PagefoldError
+
+LOCK_PATIENCE_SECONDS = 1.0
 
 Writes = Mapping[str, Mapping[bytes, bytes | None]]  # table: key: new value, or None to delete
 
@@ -56,12 +58,15 @@ class Store(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
-    def sole_writer(self) -> AbstractContextManager[object]:
-        """Turns a second writing process away up front, where the store can. `Expect` stops it anyway."""
-        return nullcontext()
+    @abstractmethod
+    def sole_writer(self) -> AbstractContextManager[None]:
+        """Turns a second writing process away up front. `Expect` would stop one of the two only later."""
 
     def get(self, table: str, key: bytes) -> bytes | None:
         return self.read(table, [key])[0]
+
+    def _taken(self) -> StoreError:
+        return StoreError(f"{self.name}: another pagefold process is writing to it")
 
     def __enter__(self) -> Self:
         return self

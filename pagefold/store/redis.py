@@ -1,5 +1,6 @@
 """The shared store: each table is a Redis hash."""
 
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
@@ -10,7 +11,15 @@ import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from pagefold.store.base import ConflictError, Expect, Store, StoreError, StoreUnavailableError, Writes
+from pagefold.store.base import (
+    LOCK_PATIENCE_SECONDS,
+    ConflictError,
+    Expect,
+    Store,
+    StoreError,
+    StoreUnavailableError,
+    Writes,
+)
 
 # Redis has no rollback, so every check comes before the first write. The shebang makes a full
 # Redis refuse the script before it starts. ARGV is a run of (command, count, arguments), one a key.
@@ -114,6 +123,21 @@ class RedisStore(Store):
         with self._guarded():
             if not self._write(keys, arguments):
                 raise ConflictError(f"{self.name}: another process has written to it meanwhile")
+
+    @contextmanager
+    def sole_writer(self) -> Iterator[None]:
+        """A subscription serves as the lock, because it ends with its process and needs no renewing."""
+        channel = f"{self._prefix}writer:{self._redis.get_connection_kwargs().get('db', 0)}"
+        with self._redis.pubsub() as subscription:
+            with self._guarded():
+                subscription.subscribe(channel)
+                subscription.get_message(timeout=None)
+                deadline = time.monotonic() + LOCK_PATIENCE_SECONDS
+                while self._redis.pubsub_numsub(channel)[0][1] > 1:
+                    if time.monotonic() > deadline:
+                        raise self._taken()
+                    time.sleep(0.02)
+            yield
 
     def close(self) -> None:
         self._redis.close()

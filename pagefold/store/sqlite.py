@@ -6,7 +6,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from threading import RLock
 
-from pagefold.store.base import ConflictError, Expect, Store, StoreError, StoreUnavailableError, Writes
+from pagefold.store.base import (
+    LOCK_PATIENCE_SECONDS,
+    ConflictError,
+    Expect,
+    Store,
+    StoreError,
+    StoreUnavailableError,
+    Writes,
+)
 
 _APPLICATION_ID = 0x70674664
 _KEYS_PER_QUERY = 500
@@ -106,9 +114,9 @@ class SqliteStore(Store):
         from filelock import FileLock, Timeout
 
         try:
-            held = FileLock(f"{self._path.resolve()}.lock").acquire(timeout=1)
+            held = FileLock(f"{self._path.resolve()}.lock").acquire(timeout=LOCK_PATIENCE_SECONDS)
         except Timeout:
-            raise StoreError(f"{self.name}: another pagefold process is writing to it") from None
+            raise self._taken() from None
         with held:
             yield
 

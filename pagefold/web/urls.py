@@ -6,11 +6,14 @@ from typing import Any
 
 from ada_url import URL, join_url
 
-_TRACKING = re.compile(
-    r"utm_\w+|_ga|_gl|_hs(enc|mi)|(g|d|fb|ms|tw|tt|y)clid|msclkid|[gw]braid|gad_\w+|srsltid|igshid"
-    r"|mc_[ce]id|mkt_tok|spm|scm|ref_|ref_src|(pk|mtm)_\w+",
+# Parameters that say who came, or from where, and not what the page is.
+_INCIDENTAL = re.compile(
+    r"(utm_\w+|_ga|_gl|_hs(enc|mi)|(g|d|fb|ms|tw|tt|y)clid|msclkid|[gw]braid|gad_\w+|srsltid|igshid"
+    r"|mc_[ce]id|mkt_tok|spm|scm|ref_|ref_src|(pk|mtm)_\w+"
+    r"|phpsessid|jsessionid|aspsessionid\w*|oscsid|zenid)(=.*)?",
     re.IGNORECASE,
 )
+_SESSION_IN_PATH = re.compile(r";jsessionid=[^/]*", re.IGNORECASE)
 
 
 def host_of(url: str) -> str:
@@ -56,6 +59,6 @@ def canonical_url(url: str) -> str:
     except ValueError:
         return url
     pairs = parsed.search[1:].split("&")
-    query = "&".join(sorted(p for p in pairs if p and not _TRACKING.fullmatch(p.partition("=")[0])))
+    query = "&".join(sorted(p for p in pairs if p and not _INCIDENTAL.fullmatch(p)))
     route = parsed.hash if parsed.hash.startswith(("#!", "#/")) else ""
-    return f"{parsed.host}{parsed.pathname}{'?' if query else ''}{query}{route}"
+    return f"{parsed.host}{_SESSION_IN_PATH.sub('', parsed.pathname)}{'?' if query else ''}{query}{route}"

@@ -107,14 +107,17 @@ def test_other_files_are_left_alone(tmp_path):
         assert (tmp_path / name).read_bytes() == before
 
 
-def test_a_second_writing_process_is_turned_away(tmp_path, pagefold):
+def test_a_second_writing_process_is_turned_away(tmp_path, pagefold, state, store):
     path = write_json_lines(tmp_path / "in.jsonl", [{"id": "a", "source": "s", "name": "Oak Stool"}])
     (tmp_path / "pagefold.toml").write_text('[fields]\nname = "title"')
-    with open_store("state.db") as store, store.sole_writer():
-        command = [sys.executable, "-m", "pagefold", "run", path, "--state", "state.db"]
+    with store.sole_writer():
+        command = [sys.executable, "-m", "pagefold", "run", path, "--state", state]
         second = subprocess.run(command, capture_output=True, text=True, check=False)
-    assert second.returncode == 1
-    assert second.stderr == "Error: state.db: another pagefold process is writing to it\n"
+    assert (second.returncode, second.stderr) == (
+        1,
+        f"Error: {state}: another pagefold process is writing to it\n",
+    )
+    assert "Oak Stool" in pagefold("run", path, "--state", state).stdout
 
 
 def test_a_run_that_fills_the_disk_stops_cleanly_and_can_be_repeated(tmp_path, pagefold):
