@@ -18,8 +18,10 @@ from sklearn.linear_model import LogisticRegression
 
 from benchmarks.list_pages import read_pages
 from pagefold.extraction.lists.evidence import Evidence, gather_evidence
-from pagefold.extraction.lists.finding import find_list, main_region
+from pagefold.extraction.lists.finding import find_list
+from pagefold.extraction.lists.main_region import best_regions
 from pagefold.extraction.lists.outline import read_outline
+from pagefold.extraction.lists.strays import with_strays
 from pagefold.extraction.lists.verdict import confidence
 from pagefold.schemas.config import Config
 from pagefold.schemas.errors import RefusedError
@@ -56,8 +58,8 @@ def main(data: Path) -> None:
         found = find_list(document, config)
         if found and found.key.startswith("script"):
             said_list[kind] += found.is_list_page  # judged by a fixed rule
-        elif document.tree.body and (placed := main_region(read_outline(document.tree.body), config)):
-            examples.append((kind, document.site, gather_evidence(placed, document)))
+        elif document.tree.body and (regions := best_regions(read_outline(document.tree.body))):
+            examples.append((kind, document.site, gather_evidence(with_strays(regions[0]), document)))
 
     kinds, sites, evidence = zip(*examples, strict=True)
     features = np.array(evidence, dtype=float)

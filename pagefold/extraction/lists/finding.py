@@ -62,14 +62,9 @@ def find_list(document: Document, config: Config) -> FoundList | None:
     if body is None:
         return None
     page = read_outline(body)
-    shown = None
-    if placed := main_region(page, config):
-        key = "/".join(node.tag for node in (*placed.path, placed.region.rows[-1][0]))
-        shown = FoundList(
-            key, confidence(gather_evidence(placed, document)), partial(_read_region, placed, document)
-        )
-        if shown.confidence >= _SURE:
-            return shown
+    shown = _shown_list(page, document, config)
+    if shown and shown.confidence >= _SURE:
+        return shown
     if array := main_array(document):
         sureness = array.confidence(content_mass(page, page), declares_item(document))
         if shown is None or sureness > max(shown.confidence, _LIKELY):
@@ -79,15 +74,22 @@ def find_list(document: Document, config: Config) -> FoundList | None:
     return shown
 
 
-def main_region(page: Node, config: Config) -> Placed | None:
+def _shown_list(page: Node, document: Document, config: Config) -> FoundList | None:
     """The best region or, if the user has a subject, the best of the good ones that are on it."""
     vocabulary = subject_vocabulary(config)
-    regions = best_regions(page, within=_ON_SUBJECT_SCORE if vocabulary else 1.0)
-    if vocabulary:
-        regions = [
-            placed for placed in regions[:_SUBJECT_TRIES] if vocabulary.covers(_text_of(placed))
-        ] or regions
-    return with_strays(regions[0]) if regions else None
+    regions = best_regions(page, within=_ON_SUBJECT_SCORE if vocabulary else 1.0)[:_SUBJECT_TRIES]
+    if not regions:
+        return None
+    best = regions[0]
+    wanted = (
+        next((each for each in regions if vocabulary.covers(_text_of(each))), best) if vocabulary else best
+    )
+    placed = with_strays(wanted)
+    # A page that is about one list is a list page for another of its lists too.
+    judged = [placed] if wanted is best else [placed, best]
+    sureness = max(confidence(gather_evidence(each, document)) for each in judged)
+    key = "/".join(node.tag for node in (*placed.path, placed.region.rows[-1][0]))
+    return FoundList(key, sureness, partial(_read_region, placed, document))
 
 
 def _text_of(placed: Placed) -> str:

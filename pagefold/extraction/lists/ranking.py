@@ -111,7 +111,11 @@ def _price(shown: list[Reading], kept: dict[Reading, Traits]) -> Reading | None:
     ]
     if any(each.place.label or any(map(is_known_label, each.place.hints[:_HINTS])) for each in amounts):
         return None
-    return max(amounts, key=lambda each: kept[each].fit("price") * kept[each].filled, default=None)
+    return max(
+        amounts,
+        key=lambda each: kept[each].fit("price") * kept[each].filled * _directness(each),
+        default=None,
+    )
 
 
 def _directness(reading: Reading) -> float:

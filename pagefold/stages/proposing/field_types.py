@@ -31,10 +31,8 @@ def type_for(name: str, texts: Sequence[str], beside: Collection[str | None]) ->
     if concept == "name":
         return _type_of_name(name, texts, beside)
     if concept is None:
-        is_doubtful = (
-            (seen == "title" and "name" in beside) or (seen == "person" and _share(texts, _is_person) < _SHARE)
-        )
-        return "text" if is_doubtful else seen
+        is_no_person = seen == "person" and _share(texts, _is_person) < _SHARE
+        return "text" if is_no_person or (seen == "title" and "name" in beside) else seen
     usual, *others = concepts()[concept].types
     has_figures = _share(texts, lambda text: any(map(str.isdigit, text))) > 0.5
     if usual in _FIGURES and not has_figures:

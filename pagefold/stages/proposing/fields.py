@@ -116,8 +116,13 @@ def _from_pages(rows: Sequence[Row]) -> list[Proposal]:
         column
         for column in _columns(rows)
         if any(filled[source, column.name] >= _USUAL * records[source] for source in column.sources)
-        and (column.name in concepts() or not _NAMELESS.fullmatch(column.name))
     ]
+    names = {column.name: column for column in usual}
+    if main := next(
+        (names[name] for name in ("name", "organization", "person", "text") if name in names), None
+    ):
+        main.name = "name"
+    usual = [column for column in usual if column.name in concepts() or not _NAMELESS.fullmatch(column.name)]
     usual.sort(
         key=lambda column: (column.name != "name", -len(column.sources), column.name not in concepts())
     )
