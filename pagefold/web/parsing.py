@@ -19,7 +19,7 @@ _CHUNK = 4096
 _DEEP, _DEEP_CHUNK = 200, 256
 _SHORTEST_TAG = len("<b>")
 _LONG_TOKEN = 4 * _CHUNK  # input that adds nothing to the tree for this long may be one huge tag
-_ORDINARY_SECONDS = 0.01  # a faster parse can't have made very many elements
+_ORDINARY_SECONDS = 0.02  # a faster parse can't have made very many elements
 _ATTRIBUTE = rb"""[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+"""
 _RAW_TEXT_TAGS = ("iframe", "textarea", "script", "title", "style", "noembed", "noframes")
 _RAW_TEXT_END = re.compile(rb"</(?:script|style)", re.IGNORECASE)
@@ -35,35 +35,35 @@ _feed.argtypes = [ctypes.c_void_p, ctypes.c_char_p, ctypes.c_size_t]
 
 def parse_html(html: bytes, limits: Limits) -> LexborHTMLParser:
     """The tree that a browser builds from this UTF-8 text. Raises RefusedError past a limit."""
-    deadline = thread_time() + limits.parse_seconds
+    started = thread_time()
     if len(html) > _SHORTEST_TAG * limits.elements_per_page:
         _check_elements(html.count(b"<") - html.count(b"</"), limits)
-    parse = _Parse(html, limits, deadline)
+    parse = _Parse(html, limits, started)
     # Pages saved as XML have <iframe/> and the like, which in HTML swallow the rest of the page.
     if parse.ends_in_raw_text():
         reopened, count = _SELF_CLOSED.subn(rb"<\1\2></\1>", html)
         if count:
-            parse = _Parse(reopened, limits, deadline)
+            parse = _Parse(reopened, limits, started)
     return parse.tree
 
 
 class _Parse:
-    def __init__(self, html: bytes, limits: Limits, deadline: float) -> None:
+    def __init__(self, html: bytes, limits: Limits, started: float) -> None:
         self.tree = LexborHTMLParser(b"", options=LexborDocumentOptions.WO_EVENTS)
         assert self.tree.root is not None and self.tree.root.parent is not None
         self._document = self.tree.root.parent
-        self._html, self._limits, self._deadline = html, limits, deadline
+        self._html, self._limits, self._started = html, limits, started
         self._deepest_seen = 0
-        self._is_doubtful = False  # the looks between chunks may have missed something
+        self._unseen_tags = min(len(html), _CHUNK) // _SHORTEST_TAG  # that the looks between chunks can miss
+        self._is_slow = False
         _expect_success(_begin(self._document.mem_id))
         try:
             self._feed_chunks()
         finally:
             status = _end(self._document.mem_id)
         _expect_success(status)
-        unseen_depth = min(len(html), _CHUNK) // _SHORTEST_TAG
-        may_be_too_deep = self._deepest_seen + unseen_depth > limits.nesting
-        if self._is_doubtful or may_be_too_deep or len(html) > _SHORTEST_TAG * limits.elements_per_page:
+        may_be_too_deep = self._deepest_seen + self._unseen_tags > limits.nesting
+        if self._is_slow or may_be_too_deep or len(html) > _SHORTEST_TAG * limits.elements_per_page:
             self._measure_whole()
 
     def ends_in_raw_text(self) -> bool:
@@ -72,6 +72,7 @@ class _Parse:
 
     def _feed_chunks(self) -> None:
         html, address = self._html, self._document.mem_id
+        # Until then the cheaper wall clock will do.
         ordinary_until = perf_counter() + min(_ORDINARY_SECONDS, self._limits.parse_seconds)
         start = quiet_since = last_tip = 0
         while start < len(html):
@@ -83,7 +84,6 @@ class _Parse:
                 self._deepest_seen = depth
                 _check_depth(depth - 1, self._limits)  # the tip may be a text
             if perf_counter() > ordinary_until:
-                self._is_doubtful = True
                 self._check_time()
             if tip.mem_id != last_tip:
                 last_tip, quiet_since = tip.mem_id, start
@@ -91,7 +91,7 @@ class _Parse:
                 quiet_since = start
             else:
                 # The tree may be growing out of sight: what is misplaced in a table goes before it.
-                self._is_doubtful = True
+                self._unseen_tags += chunk.count(b"<")
                 if start - quiet_since >= _LONG_TOKEN:
                     self._check_tags(quiet_since, stop)
                     quiet_since = start
@@ -105,8 +105,9 @@ class _Parse:
         return node, depth
 
     def _check_time(self) -> None:
-        if thread_time() > self._deadline:
-            most = self._limits.parse_seconds
+        most, spent = self._limits.parse_seconds, thread_time() - self._started
+        self._is_slow = spent > _ORDINARY_SECONDS
+        if spent > most:
             raise RefusedError(f"the page takes over {most:g} s to parse (limits.parse_seconds)")
 
     def _check_tags(self, start: int, stop: int) -> None:
