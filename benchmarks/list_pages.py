@@ -1,11 +1,12 @@
 """Times list extraction on sites never seen, parsing included, and shows how it grows with a page.
 
-python -m benchmarks.list_pages [DATA]
+python -m benchmarks.list_pages [DATA] [--config "three fields"] [--stream]
 
 DATA holds pages/list/*/pages.jsonl.xz. Without it, only generated pages are timed.
 """
 
 import argparse
+import gc
 import json
 import lzma
 from base64 import b64decode
@@ -13,12 +14,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from time import process_time
 
+from pagefold.extraction.extractor import Extractor
 from pagefold.extraction.lists import find_list, list_records
 from pagefold.extraction.naming.choosing import name_columns
 from pagefold.extraction.naming.columns import named_rows
 from pagefold.schemas.config import Config
 from pagefold.schemas.config.loading import parse_config
 from pagefold.schemas.events import Page, Stamp
+from pagefold.store import open_store
 from pagefold.web.document import parse_page
 
 CONFIGS = {
@@ -41,7 +44,7 @@ def generated_page(rows: int) -> Page:
         + f"<p>{'A plain seat of oiled oak. ' * (5 + n % 9)}</p><span>{n % 5} in stock</span></li>"
         for n in range(rows)
     )
-    return Page("https://shop.example/stools", f"<h1>Stools</h1><ul>{items}</ul>", Stamp(0, 0))
+    return Page("https://www.shop.example/stools", f"<h1>Stools</h1><ul>{items}</ul>", Stamp(0, 0))
 
 
 def extract(pages: Sequence[Page], config: Config) -> tuple[int, float]:
@@ -55,21 +58,33 @@ def extract(pages: Sequence[Page], config: Config) -> tuple[int, float]:
     return records, process_time() - start
 
 
+def extract_in_stream(pages: Sequence[Page], config: Config) -> tuple[int, float]:
+    """As `run` does it: with the search for embedded data, and unsure pages held for their site's vote."""
+    with open_store(None) as store:
+        extractor, start = Extractor(config, store), process_time()
+        extracted = extractor.extract(pages).pages + extractor.settle().pages
+        seconds = process_time() - start
+    return sum({page.url: len(page.records) for page in extracted}.values()), seconds
+
+
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path, nargs="?")
-    parser.add_argument("--config", choices=CONFIGS, default="three fields")
+    parser.add_argument("--config", choices=CONFIGS, default="no fields")
+    parser.add_argument("--stream", action="store_true", help="time the whole extractor")
     arguments = parser.parse_args()
-    config = CONFIGS[arguments.config]
-    extract([generated_page(5)], config)  # compiles patterns and loads the labels
+    config, run = CONFIGS[arguments.config], extract_in_stream if arguments.stream else extract
+    # What a process does once: load the labels and the public suffixes, and compile the patterns.
+    extract_in_stream([generated_page(5)], config)
     if arguments.data:
         files = sorted(arguments.data.glob("pages/list/*/pages.jsonl.xz"))
         pages = [page for path in files for page in read_pages(path)]
-        records, seconds = extract(pages, config)  # once only: a second pass would find its texts cached
+        gc.freeze()
+        records, seconds = run(pages, config)  # once only: a second pass would find its texts cached
         print(f"{len(pages)} real pages, {records:,} records: {len(pages) / seconds:.0f} pages a CPU-second")
     for rows in (50, 500, 8000):
         page = generated_page(rows)
-        records, seconds = extract([page], config)
+        records, seconds = run([page], config)
         print(f"{rows:>5} rows, {len(page.body) / 1e6:.2f} MB: {seconds / records * 1e6:.0f} µs a row")
 
 

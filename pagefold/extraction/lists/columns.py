@@ -31,6 +31,7 @@ _ATTRIBUTES = {"img": ("alt", "src"), "time": ("datetime", "title"), TEXT: ()}
 _IMAGE_SOURCES = ("data-src", "data-original", "data-lazy-src", "src")  # a lazy image's `src` is a stand-in
 _SAMPLE = 6
 _MOST_CHILDREN = 60  # that are aligned, which keeps the time linear
+_MOST_WHOLES = 5  # inside one another, as each is read anew
 _MOST_PARTS = 12  # of a line of text
 _LABELLED_PARTS = 4  # a label over an element with more parts is about none of them
 _PROSE_MASS = 80
@@ -49,6 +50,7 @@ class Place(Struct, frozen=True, gc=False):
     in_heading: bool = False
     anchors: Nodes | None = None  # the links that enclose it
     is_part: bool = False  # of a text that is better read whole
+    wholes: int = 0  # how many texts around it are read whole
 
     @property
     def names(self) -> str:
@@ -183,8 +185,9 @@ def _read_several_texts(nodes: Nodes, place: Place) -> Iterator[Reading]:
         yield Reading(place, {row: node.first_text for row, node in nodes.items()})
         return
     yield whole
-    if all(_SPLIT_NUMBER.fullmatch(str(text)) for text in whole.values.values()):
+    if place.wholes == _MOST_WHOLES or all(map(_SPLIT_NUMBER.fullmatch, map(str, whole.values.values()))):
         return
+    place = replace(place, wholes=place.wholes + 1)
     shapes = Counter(tuple([child.tag for child in each]) for each in children.values())
     usual, count = shapes.most_common(1)[0]
     is_regular = count >= _REGULAR * len(children) and len(usual) > 1 and set(usual) != {"p"}

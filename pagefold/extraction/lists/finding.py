@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import islice
 
 from pagefold.discovery.vocabulary import subject_vocabulary
 from pagefold.extraction.lists.columns import read_columns
@@ -14,7 +15,7 @@ from pagefold.extraction.lists.script_arrays import main_array, read_array
 from pagefold.extraction.lists.splitting import with_parts
 from pagefold.extraction.lists.strays import with_strays
 from pagefold.extraction.lists.tables import split_header
-from pagefold.extraction.lists.traits import Table
+from pagefold.extraction.lists.traits import MOST_COLUMNS, Table
 from pagefold.extraction.lists.verdict import confidence
 from pagefold.extraction.naming.columns import Column
 from pagefold.extraction.rows import row_records
@@ -98,7 +99,8 @@ def _text_of(placed: Placed) -> str:
 
 def _read_region(placed: Placed, document: Document) -> Table:
     header, rows = split_header(placed.region.rows, placed.path)
-    return ranked_columns(with_parts(read_columns(rows, header)), rows, document.base_url)
+    readings = islice(with_parts(read_columns(rows, header)), MOST_COLUMNS)
+    return ranked_columns(readings, rows, document.base_url)
 
 
 def list_records(found: FoundList, document: Document, rows: Sequence[dict[str, Texts]]) -> list[RawRecord]:

@@ -14,20 +14,22 @@ from pagefold.extraction.lists.tree_matching import TreeMatcher
 Row = list[Node]  # the siblings that make one record
 
 _ALIKE = 0.6  # of tree matching, for two siblings to be rows of one region
-_SAME = 0.85  # tells apart the parts of a record that are built much alike
-_SHARED_KINDS = 0.6
+_SHARED_KINDS = 0.6  # of two siblings' kinds of text: with this much in common they need no tree matching
 _RIVALS = 8  # how many groups of its tag a sibling is compared with
 _FEW = 3
 _SAMPLE = 12  # rows that stand for a region
 _MOST_FIELDS = 10
+_FIRST_FIELD = 0.7  # counts this much less: menus and paragraphs have one field too
 _LONGEST_ROW = 600  # more text than this makes a row no more of a record
 _MANY_ROWS = 30  # further rows count less and less, or a list of all brands would beat the products
-_LONGEST_SPAN = 12
-_MENU_WEIGHT = 0.15
+_LONGEST_SPAN = 12  # siblings in one record
+_ANCHORS = 4  # the commonest groups, that are tried as a record's fixed part
+_USUAL_PART = 0.6  # the share of records that another part must be in
+_MENU_WEIGHT = 0.15  # of text in short links
 _TALLY = 3  # a count beside a filter is no longer than this
-_GRID_DEPTH = 4
+_GRID_DEPTH = 4  # levels between a line and its records
 _GRID_WIDTH = 1.3  # records a line, on average
-_GRID_COVER = 0.7
+_GRID_COVER = 0.7  # the share of the lines' text that their records must hold
 
 
 @dataclass(slots=True)
@@ -43,6 +45,7 @@ class Region:
 
 
 def _count_fields(kinds: int) -> int:
+    """A cell and the element inside it are often one field."""
     cells = (kinds & CELL_KINDS).bit_count()
     return max(cells, kinds.bit_count() - min(cells, 2), 1)
 
@@ -72,7 +75,7 @@ def measure(rows: list[Row]) -> Region:
             texts += node.texts
         mass += text
         score += sqrt(_weight(text, menu, texts, fields))
-    score *= sqrt(min(fields, _MOST_FIELDS) - 0.7) * sqrt(regularity) * (1 - 1 / len(rows))
+    score *= sqrt(min(fields, _MOST_FIELDS) - _FIRST_FIELD) * sqrt(regularity) * (1 - 1 / len(rows))
     score *= sqrt(min(_MANY_ROWS / len(rows), 1))
     return Region(rows, mass, common, score)
 
@@ -166,11 +169,8 @@ class RegionFinder:
             pairs = list(zip(middle, middle[period:], strict=False))
             near = max(_overlap(*pair) for pair in pairwise(middle))
             if min(_overlap(*pair) for pair in pairs) > near:
-                parts = middle[:period]
                 return [
-                    -1 - max(range(period), key=lambda part: _overlap(parts[part], node))
-                    if group == largest
-                    else group
+                    -1 - _most_alike(node, middle[:period]) if group == largest else group
                     for node, group in zip(siblings, groups, strict=True)
                 ]
         return None
@@ -202,6 +202,10 @@ def _overlap(left: Node, right: Node) -> float:
     return (left.kinds & right.kinds).bit_count() / ((left.kinds | right.kinds).bit_count() or 1)
 
 
+def _most_alike(node: Node, models: list[Node]) -> int:
+    return max(range(len(models)), key=lambda place: _overlap(models[place], node))
+
+
 def _repeated(siblings: list[Node], groups: list[int]) -> list[list[Node]]:
     members: dict[int, list[Node]] = {}
     for node, group in zip(siblings, groups, strict=True):
@@ -213,13 +217,17 @@ def _repeated(siblings: list[Node], groups: list[int]) -> list[list[Node]]:
 def _spans(siblings: list[Node], groups: list[int]) -> Iterator[list[Row]]:
     """Records of several siblings. Each group that comes once a record is tried as their anchor."""
     counts = Counter(groups)
-    for anchor, count in counts.most_common(4):
-        if count < 2 or count * 1.5 > len(groups):
+    for anchor, count in counts.most_common(_ANCHORS):
+        if count < 2 or count * (1 + _USUAL_PART) > len(groups) + 1:
             continue
         places = [place for place, group in enumerate(groups) if group == anchor]
         gaps = [groups[start + 1 : end] for start, end in pairwise(places)]
         between = Counter(group for gap in gaps for group in set(gap))
-        usual = {group for group, times in between.items() if times >= 0.6 * len(gaps) and counts[group] > 1}
+        usual = {
+            group
+            for group, times in between.items()
+            if times >= _USUAL_PART * len(gaps) and counts[group] > 1
+        }
         if not usual or siblings[places[0]].tag == TEXT:
             continue
         parts = {group for group in between if counts[group] > 1}

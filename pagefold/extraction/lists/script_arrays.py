@@ -11,7 +11,14 @@ from typing import Any
 from pagefold.extraction.embedded.scripts import script_values
 from pagefold.extraction.labels import words_of
 from pagefold.extraction.lists.outline import mass_of
-from pagefold.extraction.lists.traits import DISTINCT, Table, Traits, is_about_another, names_title
+from pagefold.extraction.lists.traits import (
+    DISTINCT,
+    MOST_COLUMNS,
+    Table,
+    Traits,
+    is_about_another,
+    names_title,
+)
 from pagefold.extraction.naming.columns import Column
 from pagefold.extraction.regions import is_aside
 from pagefold.extraction.rows import one_or_many, texts_in
@@ -25,7 +32,7 @@ _FEWEST_ROWS = 2
 _FEWEST_KEYS = 2
 _DEEPEST = 12  # of an array in its script
 _DEEPEST_FIELD = 3
-_MOST_COLUMNS = 200
+_MOST_MEMBERS = 200  # of a list that is no table, to search for one
 _SAMPLE = 3
 _CODE_USEFULNESS = 0.7
 
@@ -52,10 +59,13 @@ class ScriptArray:
     is_paged: bool  # a total or a page number stands beside it
 
     def confidence(self, shown_mass: int, declares_item: bool) -> float:
-        """That the page is about this array, given how much text the page shows without it."""
+        """That the page is about this array, given how much text the page shows without it.
+
+        The weights are set, not fitted: there are too few such pages with labels.
+        """
         is_results = any(_RESULTS.intersection(words_of(key)) for key in self.path[-3:])
         odds = 4 * self.mass / (self.mass + shown_mass) + 1.5 * is_results + 2 * self.is_paged
-        return 1 / (1 + exp(4.5 - odds + 4 * declares_item))
+        return 1 / (1 + exp(4.5 - odds + 4 * declares_item))  # a page that shows nothing needs one more sign
 
 
 def main_array(document: Document) -> ScriptArray | None:
@@ -73,7 +83,7 @@ def _arrays(value: Any, path: tuple[str, ...], is_paged: bool) -> Iterator[Scrip
     if mass := _records_mass(members, is_keyed=isinstance(value, dict)):
         yield ScriptArray(path, [item for item in members if isinstance(item, dict)], mass, is_paged)
     elif isinstance(value, list):
-        for member in members[:_MOST_COLUMNS]:
+        for member in members[:_MOST_MEMBERS]:
             if isinstance(member, dict | list):
                 yield from _arrays(member, (*path, ""), False)
     elif "@context" not in value and _OF_AN_ITEM.isdisjoint(value):  # JSON-LD is read as embedded data
@@ -99,7 +109,7 @@ def _records_mass(members: list[Any], *, is_keyed: bool) -> float:
     ]
     if min(map(len, rows)) < _FEWEST_KEYS or not texts[0] - texts[1]:
         return 0
-    return len(members) * sum(min(mass_of(text), 200) for row in texts for text in row) / len(sample)
+    return len(members) * sum(min(mass_of(text), PROSE_MASS) for row in texts for text in row) / len(sample)
 
 
 def _flatten(item: dict[str, Any], prefix: tuple[str, ...] = ()) -> dict[tuple[str, ...], Texts]:
@@ -130,7 +140,7 @@ def _text(value: object) -> str:
 def read_array(array: ScriptArray, base_url: str) -> Table:
     rows = [_flatten(item) for item in array.items]
     columns: dict[tuple[str, ...], Column] = {}  # by their values, as two keys often hold the same
-    for path, _ in Counter(path for row in rows for path in row).most_common(_MOST_COLUMNS):
+    for path, _ in Counter(path for row in rows for path in row).most_common(MOST_COLUMNS):
         column = _column(path, [row.get(path) for row in rows], base_url)
         columns.setdefault(tuple(map(str, column.values)), column)
     title = max(columns.values(), key=lambda column: column.headline)

@@ -9,7 +9,7 @@ from pagefold.extraction.lists.outline import CELLS, Node
 from pagefold.extraction.lists.regions import Row
 
 _DIGIT = re.compile(r"\d")
-_WIDEST = 200  # columns; a span past this is a mistake
+_WIDEST = 100  # columns; a span past this is a mistake
 _LONGEST_HEADING = 40
 _COMPARED = 8  # rows that the first is compared with
 
@@ -32,7 +32,7 @@ def align_cells(rows: Mapping[int, Sequence[Node]]) -> list[Slot]:
                 column += 1
             placed[column] = cell
             attributes = cell.source.attrs
-            if "rowspan" in attributes:
+            if "rowspan" in attributes and column < _WIDEST:
                 hanging[column] = cell, row + _span(cell, "rowspan") - 1
             column += _span(cell, "colspan") if "colspan" in attributes else 1
         for column, cell in placed.items():

@@ -10,6 +10,7 @@ from pagefold.extraction.naming.columns import Column
 from pagefold.extraction.shapes import shape_fit
 from pagefold.schemas.records import Texts
 
+MOST_COLUMNS = 200
 TITLE_MASS = 40  # a title looks no more like one for being longer than this
 PROSE_MASS = 150  # and less so past this
 DISTINCT = 0.7  # the share of values that differ, in a column of the rows' own links
