@@ -14,6 +14,7 @@ from pagefold.extraction.lists.outline import mass_of
 from pagefold.extraction.lists.traits import (
     DISTINCT,
     MOST_COLUMNS,
+    PROSE_MASS,
     Table,
     Traits,
     is_about_another,
