@@ -72,7 +72,7 @@ class Extractor:
 
     def observe(self, records: Sequence[ReadyRecord]) -> None:
         """Ready-made records show what each field's values are, which names the slots that hold the same."""
-        self._known.add_some([record.fields for record in records])
+        self._known.add_some(records)
 
     def _batches(self, names: list[str], output: Extraction) -> Iterator[tuple[str, "SiteBatch"]]:
         self._holding.forget_unconfirmed()

@@ -8,15 +8,16 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from pagefold.extraction.naming.known import KnownValues
+from pagefold.extraction.naming.known import KnownValues, text_hash
 from pagefold.extraction.results import Extraction
 from pagefold.extraction.steps import Result, Steps
-from pagefold.extraction.templates.holding import Holding, Index, is_nearly_full, overflow
+from pagefold.extraction.templates import schedule
+from pagefold.extraction.templates.holding import Held, Holding, Index
 from pagefold.extraction.templates.library import CompiledSite, Library
 from pagefold.extraction.templates.slot_names import SlotNamer
 from pagefold.extraction.templates.statistics import PageOutcome, Statistics
-from pagefold.extraction.templates.updating import FULL_SAMPLE, LEAST_SAMPLE, MOST_SAMPLE, Round
-from pagefold.extraction.visit import Visit, url_hash
+from pagefold.extraction.templates.updating import Round
+from pagefold.extraction.visit import Visit
 from pagefold.schemas.config import Config
 from pagefold.schemas.errors import RefusedError
 from pagefold.schemas.events import Page
@@ -25,8 +26,6 @@ from pagefold.store.base import StoreError
 from pagefold.web.urls import canonical_url
 
 _GONE = (404, 410)
-_PAGES_A_ROUND = 10  # new pages that start a round of learning while input still flows
-_FEW_PAGES = 12  # up to this many held, one more is worth a round when input pauses
 _BYTES_A_ROUND = 16 * 2**20  # of new pages kept parsed at once
 
 _log = logging.getLogger(__name__)
@@ -52,35 +51,33 @@ class SiteBatch:
         self._held = held
         self._output = output
         self._site: CompiledSite = tools.library.compiled(name, version)
-        if self._site.readers and self._site.facts.config_digest != tools.namer.digest(name):
-            self.rename()
+        if tools.namer.may_rename(name, self._site):
+            self._site = tools.library.install(name, lambda site: tools.namer.rename(name, site))
 
     @property
     def holds_pages(self) -> bool:
         return bool(self._held)
 
-    def rename(self) -> None:
-        self._site = self._tools.library.install(
-            self._name, lambda site: self._tools.namer.name_site(self._name, site)
-        )
-
     def extract(self, pages: Sequence[Page]) -> None:
         waiting: list[Visit] = []
         # Shuffled, as a crawler's first pages are too much alike to be a good sample.
-        for page in sorted(pages, key=lambda page: (not self._is_new_example(page.url), url_hash(page.url))):
+        for page in sorted(pages, key=lambda page: (not self._is_new_example(page.url), text_hash(page.url))):
             with self._guarded(page):
                 waiting += self._finish_or_wait(page)
-            is_bulky = sum(len(visit.page.body) for visit in waiting) > _BYTES_A_ROUND
-            if len(waiting) >= MOST_SAMPLE or is_bulky:
-                self._advance(waiting, is_due=True)
+            if len(waiting) >= schedule.MOST_SAMPLE or _are_bulky(waiting):
+                self._advance(waiting, self._is_due(waiting))
                 waiting = []
-        is_due = self._untried() + len(waiting) >= _PAGES_A_ROUND or is_nearly_full(self._held)
-        self._advance(waiting, is_due or any(self._is_new_example(visit.page.url) for visit in waiting))
+        self._advance(waiting, self._is_due(waiting))
 
     def settle(self) -> None:
-        untried, held = self._untried(), len(self._held)
-        is_worthwhile = untried >= LEAST_SAMPLE or (untried > 0 and LEAST_SAMPLE <= held <= _FEW_PAGES)
-        self._advance([], is_due=is_worthwhile)
+        self._advance([], schedule.is_due_in_pause(self._held.values()))
+
+    def _is_due(self, new: list[Visit]) -> bool:
+        return (
+            schedule.is_due_in_flow(self._held.values(), [visit.digest for visit in new])
+            or _are_bulky(new)
+            or any(self._is_new_example(visit.page.url) for visit in new)
+        )
 
     def _finish_or_wait(self, page: Page) -> list[Visit]:
         if page.status in _GONE:
@@ -91,7 +88,7 @@ class SiteBatch:
         else:
             visit = Visit(page, self._tools.config)
             result = self._tools.steps.by_rules(visit)
-            if result is None and not self._is_new_example(page.url):
+            if result is None and (not self._is_new_example(page.url) or visit.is_error):
                 result = self._if_final(visit)
             if result is None:
                 return [visit]
@@ -100,25 +97,36 @@ class SiteBatch:
 
     def _advance(self, new: list[Visit], is_due: bool) -> None:
         """Learns if that is due, then extracts the new pages, and the held ones that are out of date."""
-        stale = [url for url, held in self._held.items() if is_due or held.version < self._site.version]
+        leaving = schedule.overflow(self._held, len(new), self._is_example) if new else []
+        version = self._site.version
+        stale = [
+            url for url, held in self._held.items() if is_due or held.version < version or url in leaving
+        ]
         if not new and not stale:
             return
         old = self._revisit(stale)
         if is_due:
             self._learn([*old, *new])
-        leaving = set(overflow(self._held, self._is_example)) if is_due else set()
         for visit in old:
             self._finish_held(visit, is_due, must_leave=visit.page.url in leaving)
-        results = []
-        for visit in new:
+        self._finish_new(new, is_due)
+        self._held = self._tools.holding.indexes([self._name])[0]
+
+    def _finish_new(self, visits: list[Visit], was_tried: bool) -> None:
+        results, unfinished = [], []
+        for visit in visits:
             with self._guarded(visit.page):
-                results.append((visit, self._best(visit)))
-        unfinished = [visit.page for visit, result in results if not result.is_final]
-        taken = self._tools.holding.hold(self._name, unfinished, self._site.version, was_tried=is_due)
+                result = self._best(visit)
+                results.append((visit, result))
+                if not result.is_final:
+                    held = Held(
+                        visit.page.stamp, self._site.version, was_tried, result.is_near_miss, visit.digest
+                    )
+                    unfinished.append((visit.page, held))
+        taken = self._tools.holding.hold(self._name, unfinished)
         for visit, result in results:
             result.is_final |= visit.page.stamp not in taken
             self._emit(visit, result, is_new=True)
-        self._held = self._tools.holding.indexes([self._name])[0]
 
     def _revisit(self, urls: list[str]) -> list[Visit]:
         visits = []
@@ -134,11 +142,9 @@ class SiteBatch:
 
     def _learn(self, visits: list[Visit]) -> None:
         newest = {visit.page.url: visit for visit in sorted(visits, key=lambda visit: visit.page.stamp)}
-        is_bulky = (
-            is_nearly_full(self._held) or sum(len(visit.page.body) for visit in visits) > _BYTES_A_ROUND
-        )
+        is_bulky = schedule.is_nearly_full(self._held.values()) or _are_bulky(visits)
+        full = schedule.LEAST_SAMPLE if is_bulky else schedule.FULL_SAMPLE
         tools = self._tools
-        full = LEAST_SAMPLE if is_bulky else FULL_SAMPLE
         learning = Round(self._name, list(newest.values()), tools.config, tools.namer, tools.steps, full)
         try:
             self._site = tools.library.install(self._name, learning.apply)
@@ -182,10 +188,11 @@ class SiteBatch:
             self._output.empty.append(page)
         if result.is_final:
             self._release_older_copy(page)
-        self._tools.known.add(result.trusted)
+        for fields in result.trusted:
+            self._tools.known.add(self._name, fields)
         filled = Counter(name for record in records for name in record.fields)
         self._tools.statistics.count(
-            self._name, url_hash(page.url), PageOutcome(len(records), filled, result.fits), is_new
+            self._name, text_hash(page.url), PageOutcome(len(records), filled, result.fits), is_new
         )
 
     def _release_older_copy(self, page: Page) -> None:
@@ -193,9 +200,6 @@ class SiteBatch:
         if (held := self._held.get(page.url)) and held.stamp <= page.stamp:
             self._tools.holding.update(self._name, page.url, held.stamp, None)
             del self._held[page.url]
-
-    def _untried(self) -> int:
-        return sum(not held.was_tried for held in self._held.values())
 
     def _is_example(self, url: str) -> bool:
         return self._tools.namer.quotes_from(self._name, url) is not None
@@ -220,3 +224,7 @@ class SiteBatch:
         self._output.refused.append((page, reason))
         if (held := self._held.get(page.url)) and held.stamp == page.stamp:
             self._release_older_copy(page)
+
+
+def _are_bulky(visits: list[Visit]) -> bool:
+    return sum(len(visit.page.body) for visit in visits) > _BYTES_A_ROUND

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from pagefold.extraction.lists import FoundList, list_records
-from pagefold.extraction.naming.choosing import name_columns
+from pagefold.extraction.naming.choosing import main_field, name_columns
 from pagefold.extraction.naming.columns import Choice, named_rows
 from pagefold.extraction.naming.evidence import Guide, Quote
 from pagefold.extraction.naming.known import KnownValues
@@ -11,7 +11,7 @@ from pagefold.extraction.rows import own_record
 from pagefold.extraction.rules import SiteRuleSet
 from pagefold.extraction.templates.library import CompiledSite
 from pagefold.extraction.templates.model import EMBEDDED, SINGLE, Site
-from pagefold.extraction.templates.reading import Reader, Reading, best_reading
+from pagefold.extraction.templates.reading import FULL_FIT, Reader, Reading, best_reading
 from pagefold.extraction.visit import Visit
 from pagefold.schemas.config import Config
 from pagefold.schemas.records import RawRecord, Texts
@@ -25,12 +25,14 @@ class Result:
     records: list[RawRecord]
     is_final: bool  # False if a better template may yet come
     fits: bool | None = None  # whether a template read it in full; None where none is wanted
+    is_near_miss: bool = False  # it fits a settled template, but lacks a field
     trusted: list[dict[str, Texts]] = field(default_factory=list)  # values sure enough to teach other sites
 
 
 class Steps:
     def __init__(self, config: Config, known: KnownValues) -> None:
         self._fields = config.fields
+        self._main_field = main_field(config.fields)
         self._known = known
         self._rules = SiteRuleSet(config)
         self._ruled_fields: dict[str, set[str]] = {}
@@ -45,9 +47,8 @@ class Steps:
             return None
         if len(records) == 1 and records[0].id == visit.page.url and self._fields:
             self._fill(records[0], visit, EMBEDDED)
-            if (self._fields.keys() - self._ruled_fields.get(visit.document.site, set())) - records[
-                0
-            ].fields.keys():
+            ruled = self._ruled_fields.get(visit.document.site, set())
+            if self._fields.keys() - ruled - records[0].fields.keys():
                 visit.by_rule = records[0]
                 return None
         return Result(records, True, trusted=[record.fields for record in records])
@@ -55,8 +56,9 @@ class Steps:
     def if_final(self, visit: Visit, site: CompiledSite, awaits_example: bool) -> Result | None:
         """The page's records, if no further learning could change them."""
         fitting = best_reading(site.readers, visit.lookup)
-        if fitting and fitting[1].is_complete:
-            return self._by_template(visit, site.facts, *fitting) if fitting[0].is_settled else None
+        if fitting and fitting[1].fit >= FULL_FIT:
+            is_final = fitting[0].is_settled and fitting[1].is_complete
+            return self._by_template(visit, site.facts, *fitting) if is_final else None
         if visit.is_error and not visit.by_rule:
             return Result([], True)
         if not awaits_example and visit.is_surely_list(site.facts):
@@ -70,15 +72,14 @@ class Steps:
             return self._by_template(visit, site.facts, *fitting)
         rows = self._rows(visit, site.facts) if visit.is_list(site.facts) else []
         row_fields = len({name for row in rows for name in row.fields})
-        if rows and (2 * row_fields > len(self._fields) or visit.is_surely_list(site.facts)):
+        if rows and (row_fields >= len(self._fields) - 1 or visit.is_surely_list(site.facts)):
             return Result(rows, False)
         record = self._start(visit, {})
         self._fill(record, visit, EMBEDDED)
         is_vouched_for = bool(record.fields)
         self._fill(record, visit, SINGLE)
-        if (
-            rows and len(record.fields) <= row_fields + 1
-        ):  # else the user's fields are the page's, not its rows'
+        # A page of reviews is a detail page after all, if it has more of the user's fields than they do.
+        if rows and len(record.fields) <= row_fields + 1:
             return Result(rows, False)
         # A poor guess must not replace the page's good record while the site's new layout is being learned.
         usual = max((reader.field_count for reader in site.readers if reader.is_settled), default=0)
@@ -90,22 +91,29 @@ class Steps:
     def list_choices(
         self, found: FoundList, site: Site, quotes: dict[str, str] | None = None
     ) -> list[Choice]:
-        guide = Guide(site.given_names, [Quote(None, quotes)] if quotes else [], site.list_names, self._known)
+        guide = Guide(
+            site.given_names, [Quote(None, quotes)] if quotes else [], site.list_names, self._known.count
+        )
         return name_columns(found.columns, self._fields, guide)
 
     def _by_template(self, visit: Visit, site: Site, reader: Reader, reading: Reading) -> Result:
         is_final = reader.is_settled and reading.is_complete
-        is_loose_fit = not reading.is_complete or (bool(self._fields) and not reader.field_count)
+        is_loose_fit = reading.fit < FULL_FIT or (bool(self._fields) and not reader.field_count)
         if is_loose_fit and visit.is_surely_list(site):
             return Result(self._rows(visit, site), is_final)
         record = self._start(visit, reading.fields)
-        for step in (
-            reader.other_steps if reading.is_complete else dict.fromkeys([EMBEDDED, *reader.other_steps])
-        ):
+        for step in reader.other_steps if reading.is_complete else self._steps_after_miss(reader, reading):
             self._fill(record, visit, step)
         trusted = {name: reading.fields[name] for name in reader.trusted_fields if name in reading.fields}
         records = [self._finished(record, visit)] if record.fields else []
-        return Result(records, is_final, reading.is_complete, [trusted] if self._fields else [])
+        is_near_miss = reader.is_settled and reading.fit >= FULL_FIT
+        return Result(records, is_final, reading.is_complete, is_near_miss, [trusted] if self._fields else [])
+
+    def _steps_after_miss(self, reader: Reader, reading: Reading) -> list[str]:
+        """A missing price is more often truly missing than moved, but every record has a name."""
+        lacks_name = self._main_field is not None and self._main_field not in reading.fields
+        wanted = {EMBEDDED: reader.has_embedded_data or reading.fit < FULL_FIT, SINGLE: lacks_name}
+        return [step for step, is_wanted in wanted.items() if is_wanted or step in reader.other_steps]
 
     def _rows(self, visit: Visit, site: Site) -> list[RawRecord]:
         """From the page's text or from its embedded data, whichever says more."""

@@ -2,10 +2,9 @@
 
 from functools import cached_property
 
-from xxhash import xxh32_intdigest
-
 from pagefold.extraction.embedded import embedded_records
 from pagefold.extraction.lists import FoundList, find_list
+from pagefold.extraction.naming.known import text_hash
 from pagefold.extraction.single import is_error_page, single_page_record
 from pagefold.extraction.templates.locators import Lookup
 from pagefold.extraction.templates.model import EMBEDDED, Site
@@ -26,6 +25,12 @@ class Visit:
         self.lookup = Lookup(self.document.tree)
         self.by_rule: RawRecord | None = None  # what the site's rules found, if they leave fields open
         self._config = config
+
+    @cached_property
+    def digest(self) -> int:
+        """Equal for copies of one page, which would make its data look like the template."""
+        body = self.document.tree.body
+        return text_hash(body.text() if body else "") ^ text_hash(self.document.title)
 
     @cached_property
     def is_error(self) -> bool:
@@ -61,7 +66,3 @@ class Visit:
 
     def is_list(self, site: Site) -> bool:
         return (self.found_list is not None and self.found_list.is_list_page) or self.is_surely_list(site)
-
-
-def url_hash(url: str) -> int:
-    return xxh32_intdigest(url.encode(errors="replace"))

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from pagefold.extraction.labels import concept_of, is_known_label, name_for_label
+from pagefold.extraction.labels import concept_of, concepts, is_known_label, name_for_label
 from pagefold.extraction.naming.columns import WHOLE, Choice, Column, Reason, Source
 from pagefold.extraction.naming.evidence import Guide, Profile, Verdict, judge, likeness
 from pagefold.extraction.shapes import guess_type
@@ -11,6 +11,8 @@ from pagefold.schemas.config.fields import FieldSpec
 __all__ = ["Guide", "name_columns"]
 
 _NAME_TYPES = ("title", "organization", "person", "name")
+_PLAIN_TYPES = frozenset({"date", "price", "phone", "email", "url"})  # their look outweighs a class name
+_TYPED_VALUES = 5
 _MOST_SOURCES = 3
 _LEAST_HEADLINE = 0.5
 _LEAST_LIKENESS = 0.45
@@ -113,8 +115,11 @@ def _own_name(profile: Profile, is_headline: bool) -> tuple[str, Reason]:
     column = profile.column
     if is_headline and column.headline >= _LEAST_HEADLINE:
         return "name", "headline"
-    for label in (*column.labels, *filter(is_known_label, column.hints)):
-        if name := name_for_label(label):
-            return name, "label"
-    kind = guess_type(profile.texts[:10])
+    if name := next(filter(None, map(name_for_label, column.labels)), None):
+        return name, "label"
+    kind = guess_type([texts[0] for texts in profile.sample[:_TYPED_VALUES]])
+    for hint in filter(is_known_label, column.hints):
+        types = concepts()[name_for_label(hint)].types
+        if kind in types or (kind not in _PLAIN_TYPES and not _PLAIN_TYPES.issuperset(types)):
+            return name_for_label(hint), "label"
     return ("text" if kind in ("name", "title") else kind), "type"

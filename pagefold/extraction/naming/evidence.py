@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from statistics import fmean
@@ -10,15 +10,17 @@ from typing import NamedTuple
 
 from pagefold.extraction.labels import MENTION, concept_of, is_known_label, label_fit, label_key
 from pagefold.extraction.naming.columns import WHOLE, Column, Cut, Reason, first_texts
-from pagefold.extraction.naming.known import KnownValues, plain
+from pagefold.extraction.naming.known import plain
 from pagefold.extraction.naming.quoting import match_quote
 from pagefold.extraction.rows import texts_in
 from pagefold.extraction.shapes import field_fit, typed_part
 from pagefold.schemas.config.fields import FieldSpec
 from pagefold.schemas.records import Texts
 
-_SAMPLED_VALUES = 8
-_PART_TYPES = frozenset({"price", "phone", "email", "date", "year", "number"})
+_SAMPLED_VALUES = 6
+_LONGEST_HOLDER = 200  # of a price or a date; a longer text only mentions one
+_NUMERIC_TYPES = frozenset({"price", "phone", "year", "number"})
+_PART_TYPES = _NUMERIC_TYPES | {"email", "date"}
 # One value of these on every page is the site's own: its switchboard, say.
 _IDENTIFYING_TYPES = frozenset({"phone", "email", "address", "identifier", "url"})
 _ROWS_TO_BE_CONSTANT = 4
@@ -26,6 +28,7 @@ _PLAIN_SHAPE = 0.75  # a value that fits this well needs no label
 _POSSIBLE_SHAPE = 0.1
 _LEAST_USEFULNESS = 0.2  # without a label
 _LEAST_CONSTANT_HEADLINE = 0.1
+_USEFUL_CONSTANT = 0.25
 _HINT_TRUST = 0.75  # against a label that readers see
 _WEIGHTS: dict[Reason, float] = {
     "example": 6.0,
@@ -37,10 +40,13 @@ _WEIGHTS: dict[Reason, float] = {
     "type": 0.7,
     "position": 0.8,
 }
+_DIGIT = re.compile(r"\d")
 _WORD = re.compile(r"[^\W\d]{2,}")
 _PART_TRUST = 0.9
 _GUESS_WEIGHT = 0.35
 _OTHER_LABEL_COST = 0.4
+
+CountKnown = Callable[[str, Sequence[str]], int]  # how many of the texts are known values of the field
 
 
 class Quote(NamedTuple):
@@ -57,7 +63,7 @@ class Guide:
     given: Mapping[str, str] = field(default_factory=dict)  # column key: a person's name for it, or ""
     quotes: Sequence[Quote] = ()
     taught: Mapping[str, Mapping[str, Cut]] = field(default_factory=dict)  # by quotes from other pages
-    known: KnownValues | None = None
+    count_known: CountKnown | None = None
     earlier: Mapping[str, Column] = field(default_factory=dict)  # each field, in the site's other layouts
     markup: Mapping[str, Sequence[Texts | None]] = field(default_factory=dict)  # embedded data, by row
     guesses: Mapping[str, Sequence[Texts | None]] = field(default_factory=dict)  # from each page alone
@@ -80,6 +86,9 @@ class Profile:
         self.is_constant = len(self.distinct) == 1 and len(self.texts) >= _ROWS_TO_BE_CONSTANT
         self.has_known_label = any(map(is_known_label, column.labels[:1]))
         self.sample = [texts_in(value) for value in column.values if value][:_SAMPLED_VALUES]
+        self.has_digits = any(
+            _DIGIT.search(text, 0, _LONGEST_HOLDER) for each in self.sample for text in each
+        )
 
     @cached_property
     def outlines(self) -> Counter[str]:
@@ -102,7 +111,7 @@ def judge(profile: Profile, name: str, spec: FieldSpec, guide: Guide, is_main: b
     hinted = max((label_fit(hint, name, spec) for hint in column.hints), default=0.0) * _HINT_TRUST
     signs: dict[Reason, float] = {
         "example": quoted,
-        "overlap": _overlap(profile, name, spec, guide.known),
+        "overlap": overlap(profile, name, spec, guide.count_known),
         "markup": agreement(column, guide.markup.get(name), spec),
         "earlier layout": likeness(profile, guide.earlier.get(name)),
         "label": max(shown, hinted) + min(shown, hinted) / 4,
@@ -110,16 +119,23 @@ def judge(profile: Profile, name: str, spec: FieldSpec, guide: Guide, is_main: b
     }
     guessed = agreement(column, guide.guesses.get(name), spec)
     is_other = profile.has_known_label and not shown
-    if profile.is_constant and not shown and column.headline < _LEAST_CONSTANT_HEADLINE:
-        signs["label"] = 0.0  # a class name alone does not make a fixed text data
+    if profile.is_constant:
+        signs["label"] = _label_of_constant(column, shown, signs["label"])
     if not quoted and not _is_admitted(profile, spec, signs, shape, guessed, is_other):
         return None
     reason = max(signs, key=lambda sign: _WEIGHTS[sign] * signs[sign])
     score = sum(_WEIGHTS[sign] * strength for sign, strength in signs.items() if sign != "example")
     score += _WEIGHTS["type"] * shape + _WEIGHTS["position"] * column.usefulness + _GUESS_WEIGHT * guessed
-    score -= _OTHER_LABEL_COST * (is_other + (0.0 if is_main else column.headline))
+    score -= _OTHER_LABEL_COST * (is_other + (0.0 if is_main else column.headline**2))
     score = score * (0.3 + 0.7 * profile.coverage) + _WEIGHTS["example"] * quoted
     return Verdict(score, reason if signs[reason] >= MENTION else "type", cut)
+
+
+def _label_of_constant(column: Column, shown: float, strength: float) -> float:
+    """A fixed text is data if it is labelled where the data is, or if the page's headings repeat it."""
+    if column.headline >= _LEAST_CONSTANT_HEADLINE:
+        return strength / _HINT_TRUST
+    return strength * min(1.0, column.usefulness / _USEFUL_CONSTANT) if shown else 0.0
 
 
 def _is_admitted(
@@ -143,12 +159,17 @@ def _is_admitted(
 
 def _shape(profile: Profile, name: str, spec: FieldSpec) -> tuple[float, Cut]:
     """How well the values fit the field, whole or in part."""
+    if spec.type in _NUMERIC_TYPES and not profile.has_digits:
+        return 0.0, WHOLE
     whole = fmean([field_fit(texts[0], name, spec) for texts in profile.sample])
     if spec.type == "text" and concept_of(name, spec) != "description":
         whole = whole if whole > 0.8 else min(whole, 0.5)  # prose is no sign of any one text field
     if spec.type not in _PART_TYPES:
         return whole, WHOLE
-    holders = [next((text for text in texts if typed_part(text, spec.type)), "") for texts in profile.sample]
+    holders = [
+        next((text for text in texts if len(text) <= _LONGEST_HOLDER and typed_part(text, spec.type)), "")
+        for texts in profile.sample
+    ]
     in_part = fmean([field_fit(holder, name, spec) if holder else 0.0 for holder in holders])
     if whole and in_part < 0.75 * whole:
         return whole, WHOLE
@@ -182,12 +203,12 @@ def _keeps_quotes(cut: Cut, name: str, guide: Guide) -> bool:
     return bool(quotes) and all(list(map(plain, cut.apply([quote]))) == [plain(quote)] for quote in quotes)
 
 
-def _overlap(profile: Profile, name: str, spec: FieldSpec, known: KnownValues | None) -> float:
+def overlap(profile: Profile, name: str, spec: FieldSpec, count_known: CountKnown | None) -> float:
     """Short numbers, prices and dates are equal by chance too often to say anything."""
-    if known is None or spec.type in ("price", "number", "date", "year", "availability"):
+    if count_known is None or spec.type in ("price", "number", "date", "year", "availability"):
         return 0.0
     telling = [text for text in profile.distinct[:30] if len(text) > (4 if text.isdigit() else 1)]
-    hits = known.count(name, telling)
+    hits = count_known(name, telling)
     return min(1.0, hits / 6 + hits / len(telling) / 2) if hits > 1 else 0.0
 
 

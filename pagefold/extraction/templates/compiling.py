@@ -15,6 +15,7 @@ _EXEMPLARS = 3
 _MOST_HOPS = 12
 _MOST_LEVELS = 6
 _MOST_ORDINALS = 5
+_PLAIN_TAGS = frozenset({"div", "p", "span", "td", "dd"})
 
 
 class _Trial(NamedTuple):
@@ -84,7 +85,8 @@ class Compiler:
         if not is_set and any(_position(link)[1] > 1 for link in chain):
             for landmark in landmarks[:1] if is_labelled else []:
                 yield self._from_landmark(landmark, token, is_set)
-            yield [Locator(anchors[0], steps=_numbered(chain, guarded=True))]
+        if not is_set and (guarded := _numbered(chain, guarded=True)) != plain:
+            yield [Locator(anchor, steps=guarded) for anchor in anchors]
         yield [Locator(anchor, steps=plain) for anchor in anchors]
         for landmark in landmarks[:2]:
             yield self._from_landmark(landmark, token, is_set)
@@ -171,7 +173,10 @@ def _numbered(chain: Sequence[Token], guarded: bool = False) -> tuple[Step, ...]
     steps = []
     for token in chain:
         nth, count = _position(token)
-        steps.append(token.step._replace(nth=nth, of=count * guarded) if count > 1 else token.step)
+        # If a second plain paragraph turns up, there is no telling which is the value.
+        is_nameless_end = guarded and token is chain[-1] and not token.step.value and token.tag in _PLAIN_TAGS
+        is_counted = count > 1 or is_nameless_end
+        steps.append(token.step._replace(nth=nth, of=count * guarded) if is_counted else token.step)
     return tuple(steps)
 
 

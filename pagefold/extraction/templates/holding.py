@@ -20,10 +20,12 @@ _KEPT_HEADERS = ("content-type", "content-language")  # never cookies
 
 class Held(Struct, array_like=True, frozen=True):
     stamp: Stamp
-    size: int
-    since: int  # seconds since 1970
     version: int  # of the site, when the page was last extracted
     was_tried: bool  # in a round of learning
+    is_near_miss: bool  # it fits a settled template, but lacks a field
+    digest: int  # of its text
+    size: int = 0
+    since: int = 0  # seconds since 1970
 
 
 class _Stored(Struct, array_like=True):
@@ -65,9 +67,11 @@ class Holding:
             pages.append(Page(stored.url, content, stored.stamp, headers=stored.headers, place=stored.place))
         return pages
 
-    def hold(self, site: str, pages: Iterable[Page], version: int, was_tried: bool) -> set[Stamp]:
+    def hold(self, site: str, pages: Iterable[tuple[Page, Held]]) -> set[Stamp]:
         """The stamps of the pages that were taken: there may be no room, or a newer copy."""
-        rows = {page.url: (page.stamp, _encode(page)) for page in sorted(pages, key=lambda page: page.stamp)}
+        rows = {
+            page.url: (held, _encode(page)) for page, held in sorted(pages, key=lambda pair: pair[0].stamp)
+        }
         taken: set[Stamp] = set()
 
         def add(index: Index) -> dict[str, bytes | None]:
@@ -75,17 +79,16 @@ class Holding:
             written: dict[str, bytes | None] = {}
             if not index and not self._has_room():
                 return written
-            for url, (stamp, row) in rows.items():
-                staying = [
-                    held.size for other, held in self._with_unconfirmed(site, index).items() if other != url
-                ]
-                is_newest = url not in index or index[url].stamp <= stamp
-                if is_newest and len(staying) < MOST_PAGES and sum(staying) + len(row) <= MOST_BYTES:
+            sizes = {url: held.size for url, held in self._with_unconfirmed(site, index).items()}
+            for url, (held, row) in rows.items():
+                after = sizes | {url: len(row)}
+                is_newest = url not in index or index[url].stamp <= held.stamp
+                if is_newest and len(after) <= MOST_PAGES and sum(after.values()) <= MOST_BYTES:
                     index.pop(url, None)
-                    index[url] = Held(stamp, len(row), int(time.time()), version, was_tried)
+                    index[url] = msgspec.structs.replace(held, size=len(row), since=int(time.time()))
                     self._unconfirmed.get(site, {}).pop(url, None)
-                    written[url] = row
-                    taken.add(stamp)
+                    sizes, written[url] = after, row
+                    taken.add(held.stamp)
             return written
 
         if rows:
@@ -147,21 +150,6 @@ class Holding:
         for site in self.sites():
             self._edit(site, _drop_if_abandoned)
         return self._store.count(self._indexes) < MOST_SITES
-
-
-def overflow(index: Index, kept: Callable[[str], bool]) -> list[str]:
-    """The oldest pages, which must go to leave room for a new sample."""
-    leaving = []
-    count, size = len(index), sum(held.size for held in index.values())
-    for url, held in index.items():
-        if (3 * count > 2 * MOST_PAGES or 3 * size > 2 * MOST_BYTES) and not kept(url):
-            leaving.append(url)
-            count, size = count - 1, size - held.size
-    return leaving
-
-
-def is_nearly_full(index: Index) -> bool:
-    return 4 * sum(held.size for held in index.values()) > 3 * MOST_BYTES
 
 
 def _drop_if_abandoned(index: Index) -> dict[str, bytes | None]:

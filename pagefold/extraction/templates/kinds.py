@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 
 from pagefold.extraction.templates.tokens import Token, TokenPage
 
@@ -28,42 +29,26 @@ def page_kinds(pages: Sequence[TokenPage]) -> list[list[int]]:
     return sorted(map(sorted, groups.values()), key=len, reverse=True)
 
 
-def content_digest(page: TokenPage) -> int:
-    """Equal for copies of one page, which would make its data look like the template."""
-    return hash(tuple(token.text for token in page.texts))
-
-
-def _features(pages: Sequence[TokenPage]) -> list[set[object]]:
+def _features(pages: Sequence[TokenPage]) -> list[set[tuple[object, ...]]]:
     texts = Counter(text for page in pages for text in {token.text for token in page.texts})
     names = Counter(name for page in pages for name in {n for token in page.elements for n in token.names})
 
-    def path(token: Token) -> object:
-        steps: list[object] = []
-        above = token.parent
-        while above is not None and len(steps) < _PATH_LEVELS:
-            steps.append(
-                max(
-                    (name for name in above.names if names[name] > 1),
-                    key=names.__getitem__,
-                    default=above.tag,
-                )
-            )
-            above = above.parent
-        return tuple(steps)
+    def step(element: Token) -> object:
+        shared = [name for name in element.names if names[name] > 1]
+        return max(shared, key=names.__getitem__, default=element.tag)
 
-    is_own = {text: count < max(_SITE_WIDE * len(pages), 2) for text, count in texts.items()}
+    site_wide = max(_SITE_WIDE * len(pages), 2)
     own = [
-        {path(token) for token in page.texts if is_own[token.text] and not token.is_title} for page in pages
+        {
+            tuple(map(step, islice(token.lineage(), 1, _PATH_LEVELS + 1)))
+            for token in page.texts
+            if texts[token.text] < site_wide and not token.is_title
+        }
+        for page in pages
     ]
-    # A path that one page alone has tells nothing about which pages go together.
-    support = Counter(feature for features in own for feature in features)
+    support = Counter(path for paths in own for path in paths)
+    shared = [{path for path in paths if support[path] > 1} for paths in own]
+    # Paths that no other page has are noise, unless the page has little else.
     return [
-        {f for f in features if support[f] > 1 or len(pages) < 2} | _unshared(features, support)
-        for features in own
+        common if 2 * len(common) >= len(paths) else paths for common, paths in zip(shared, own, strict=True)
     ]
-
-
-def _unshared(features: set[object], support: Counter[object]) -> set[object]:
-    """Paths of its own do set a page apart, if it has little else."""
-    alone = {feature for feature in features if support[feature] == 1}
-    return alone if 2 * len(alone) > len(features) else set()

@@ -173,5 +173,5 @@ def _probes(drafts: list[Draft]) -> list[int]:
     usual = [
         at for at, draft in enumerate(drafts) if draft.pages > _PROBE_SUPPORT * most and not draft.pattern
     ]
-    in_body = [at for at in usual if drafts[at].locators[0].anchor[0].tag != "title"]
+    in_body = [at for at in usual if not drafts[at].locators[0].is_title]
     return (in_body or usual)[:_MOST_PROBES]

@@ -55,6 +55,10 @@ class Locator(Struct, frozen=True, omit_defaults=True):
     link: bool = False  # takes where the text leads, instead of the text
 
     @property
+    def is_title(self) -> bool:
+        return self.anchor[0].tag == "title"
+
+    @property
     def is_positional(self) -> bool:
         """Whether a new element in the page could move another value into its place."""
         return not self.label and (bool(self.index) or any(step.nth for step in self.steps))

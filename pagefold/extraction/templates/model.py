@@ -42,14 +42,16 @@ class Site(Struct, omit_defaults=True):
     config_digest: int = 0  # of the fields and examples that the slots were named for
     list_regions: list[str] = []  # the keys of regions whose pages proved to be lists
     list_names: dict[str, dict[str, Cut]] = {}  # from examples; field: column key: cut
+    taught_columns: dict[str, Column] = {}  # by an example or a person; these outlast their template
     given_names: dict[str, str] = {}  # from people; column key: field, or "" for none
     examples_seen: list[str] = []  # canonical URLs
 
     def earlier_columns(self, other_than: Template) -> dict[str, Column]:
-        """Each field as the templates before this one have it."""
-        return {
+        """Each field as the site has had it before this template."""
+        earlier = {
             choice.field: template.slots[choice.sources[0].column].column
             for template in reversed(self.templates)
             if template.number < other_than.number
             for choice in template.choices
         }
+        return earlier | self.taught_columns

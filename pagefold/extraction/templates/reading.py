@@ -6,12 +6,13 @@ from typing import NamedTuple
 from pagefold.extraction.naming.columns import Cut
 from pagefold.extraction.rows import one_or_many
 from pagefold.extraction.templates.locators import Locator, Lookup
-from pagefold.extraction.templates.model import Slot, Template
+from pagefold.extraction.templates.model import EMBEDDED, Slot, Template
 from pagefold.schemas.records import Texts
 
 LEAST_FIT = 0.6  # below this share of its probes, a page is of another kind
 FULL_FIT = 0.8
-_TAUGHT = ("person", "example", "overlap", "markup", "label", "headline", "earlier layout")
+_PAGES_TO_TRUST = 10  # a smaller sample's guesses teach no other site
+_SURE_REASONS = ("person", "example")
 
 
 class Reading(NamedTuple):
@@ -31,23 +32,28 @@ class Reader:
     """Keeps only what reading needs, so that those of thousands of sites fit in memory."""
 
     def __init__(self, template: Template) -> None:
-        self.number = template.number
         self.is_settled = template.is_settled
         self.other_steps = template.other_steps
-        self.trusted_fields = [choice.field for choice in template.choices if choice.reason in _TAUGHT]
-        self.field_count = len(template.choices) if template.has_declared_fields else 0
-        self._probes = template.probes
-        self._choices = template.choices
-        used = {
-            *template.probes,
-            *(source.column for choice in template.choices for source in choice.sources),
-        }
-        self._slots = {at: _compiled(template.slots[at]) for at in used}
-        self._expected = [
+        self.has_embedded_data = bool(template.found_by_step.get(EMBEDDED))
+        declared = template.choices if template.has_declared_fields else []
+        self.field_count = len(declared)
+        self.trusted_fields = [
             choice.field
-            for choice in (template.choices if template.has_declared_fields else [])
-            if all(template.slots[choice.sources[0].column].column.values)
+            for choice in declared
+            if choice.reason in _SURE_REASONS
+            or (choice.reason != "type" and len(template.urls) >= _PAGES_TO_TRUST)
         ]
+        self._choices = template.choices
+        always = [
+            choice for choice in declared if all(template.slots[choice.sources[0].column].column.values)
+        ]
+        self._expected = [choice.field for choice in always]
+        # The fields' own slots are read anyway, so they stand in for the less useful probes.
+        own = [choice.sources[0].column for choice in always]
+        own = [at for at in own if not template.slots[at].locators[0].is_title]
+        self._probes = list(dict.fromkeys([*own, *template.probes]))[: max(len(template.probes), len(own))]
+        used = {*self._probes, *(source.column for choice in template.choices for source in choice.sources)}
+        self._slots = {at: _compiled(template.slots[at]) for at in used}
 
     def read(self, lookup: Lookup) -> Reading | None:
         """None for a page of another kind."""

@@ -96,6 +96,9 @@ def name_slot(config: Config, store: Store, site: str, key: str, field: str | No
         }
         if field is not None:
             stored.given_names[key] = field
+        stored.taught_columns = {
+            name: each for name, each in stored.taught_columns.items() if each.key != key
+        }
         namer.name_site(site, stored)
         return True
 

@@ -1,26 +1,30 @@
 """Names a site's slots from what is stored of them, so that it can be done again without the pages."""
 
 from collections import defaultdict
-from functools import cached_property
-
-from xxhash import xxh32_intdigest
+from functools import cached_property, partial
 
 from pagefold.extraction.naming.choosing import name_columns
 from pagefold.extraction.naming.columns import Choice, named_rows
-from pagefold.extraction.naming.evidence import Guide, Quote, agreement
-from pagefold.extraction.naming.known import KnownValues
+from pagefold.extraction.naming.evidence import Guide, Profile, Quote, agreement, overlap
+from pagefold.extraction.naming.known import KnownValues, text_hash
+from pagefold.extraction.templates.library import CompiledSite
 from pagefold.extraction.templates.model import EMBEDDED, SINGLE, Site, Template
 from pagefold.schemas.config import Config
 from pagefold.web.urls import canonical_url, site_of
 
 # A step runs on known pages if it fills a gap in this share of the sample. Guessing is slow and less sure.
 _WORTH_RUNNING = {EMBEDDED: 0.1, SINGLE: 0.5}
+_KNOWN_GROWTH = 1.25
+_MOST_REMEMBERED = 10_000
 
 
 class SlotNamer:
     def __init__(self, config: Config, known: KnownValues) -> None:
         self._fields = config.fields
         self._known = known
+        self._known_then: dict[
+            str, int
+        ] = {}  # how many values had been added when each site was last checked
         self.examples: defaultdict[str, dict[str, dict[str, str]]] = defaultdict(dict)  # by site, then URL
         for example in config.examples:
             quoted = self.examples[site_of(example.url)].setdefault(canonical_url(example.url), {})
@@ -32,7 +36,7 @@ class SlotNamer:
 
     def digest(self, name: str) -> int:
         """Of the parts of the config that the site's names depend on."""
-        return xxh32_intdigest(f"{self._fields_text}{self.examples.get(name)}".encode(errors="replace"))
+        return text_hash(f"{self._fields_text}{self.examples.get(name)}")
 
     def quotes_from(self, name: str, url: str) -> dict[str, str] | None:
         examples = self.examples.get(name)
@@ -40,6 +44,35 @@ class SlotNamer:
 
     def awaits_example(self, name: str, site: Site) -> bool:
         return any(url not in site.examples_seen for url in self.examples.get(name, ()))
+
+    def may_rename(self, name: str, site: CompiledSite) -> bool:
+        """Whether the config has changed, or a field lacks its slot and many more values are known now."""
+        if not site.readers or site.facts.config_digest != self.digest(name):
+            return bool(site.readers)
+        is_lacking = any(len(reader.trusted_fields) < len(self._fields) for reader in site.readers)
+        if not is_lacking or self._known.added <= _KNOWN_GROWTH * self._known_then.get(name, 0):
+            return False
+        if len(self._known_then) > _MOST_REMEMBERED:
+            self._known_then.clear()
+        self._known_then[name] = self._known.added
+        return True
+
+    def rename(self, name: str, site: Site) -> bool:
+        """Whether anything has changed. Naming is slow, so it looks for a reason first."""
+        if site.config_digest != self.digest(name):
+            site.taught_columns = {}
+        elif not any(self._has_new_overlap(name, template) for template in site.templates):
+            return False
+        return self.name_site(name, site)
+
+    def _has_new_overlap(self, name: str, template: Template) -> bool:
+        named = {choice.field for choice in template.choices if choice.reason != "type"}
+        count_known = partial(self._known.count, other_than=name)
+        return any(
+            overlap(profile, field, self._fields[field], count_known)
+            for profile in [Profile(slot.column) for slot in template.slots]
+            for field in self._fields.keys() - named
+        )
 
     def name_site(self, name: str, site: Site) -> bool:
         """Whether anything has changed."""
@@ -58,7 +91,8 @@ class SlotNamer:
         guide = Guide(
             given=site.given_names,
             quotes=quotes,
-            known=self._known,
+            # Its own values teach a site nothing, unless they come from an earlier layout.
+            count_known=partial(self._known.count, other_than="" if len(site.templates) > 1 else name),
             earlier=site.earlier_columns(template),
             markup=template.found_by_step.get(EMBEDDED, {}),
             guesses=template.found_by_step.get(SINGLE, {}),
@@ -68,6 +102,9 @@ class SlotNamer:
         template.choices = [
             choice for choice in choices if not self._yields_to_markup(choice, template, guide)
         ]
+        for choice in template.choices:
+            if choice.reason in ("person", "example"):
+                site.taught_columns[choice.field] = columns[choice.sources[0].column]
         template.has_declared_fields = bool(self._fields)
         template.other_steps = self._steps_worth_running(template, site)
 

@@ -3,26 +3,27 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from pagefold.extraction.naming.known import text_hash
 from pagefold.extraction.rows import texts_in
 from pagefold.extraction.steps import Steps
-from pagefold.extraction.templates.kinds import content_digest, page_kinds
+from pagefold.extraction.templates.kinds import page_kinds
 from pagefold.extraction.templates.learning import kept_value, learn_template
 from pagefold.extraction.templates.model import EMBEDDED, SINGLE, Site, Template
 from pagefold.extraction.templates.reading import Reader, best_reading, read_slot
+from pagefold.extraction.templates.schedule import LEAST_SAMPLE, MOST_SAMPLE
 from pagefold.extraction.templates.slot_names import SlotNamer
 from pagefold.extraction.templates.tokens import TokenPage
 from pagefold.extraction.templates.voting import are_lists
-from pagefold.extraction.visit import Visit, url_hash
+from pagefold.extraction.visit import Visit
 from pagefold.schemas.config import Config
 from pagefold.web.urls import canonical_url
 
-LEAST_SAMPLE = 3
-FULL_SAMPLE = 20  # a template from fewer pages is learned again as more come
-MOST_SAMPLE = 30
 _PAGES_TO_AWAIT_EXAMPLE = 40
 _VOTERS = 12
 _MOST_TEMPLATES = 12
 _MOST_LIST_REGIONS = 100
+
+Members = list[tuple[Visit, TokenPage]]
 
 
 class Round:
@@ -40,46 +41,61 @@ class Round:
     def apply(self, site: Site) -> bool:
         """Whether the site has changed."""
         facts_before = (site.next_number, [*site.list_regions], [*site.examples_seen])
+        examples = [canonical_url(visit.page.url) for visit in self._visits if self._quotes(visit)]
+        site.examples_seen = list(dict.fromkeys([*site.examples_seen, *examples]))
         settled = [template for template in site.templates if template.is_settled]
         readers = [Reader(template) for template in settled]
-        waiting = [visit for visit in self._visits if not self._is_placed(visit, site, settled, readers)]
-        pages = {
-            content_digest(page := TokenPage(visit.document)): (visit, page)
-            for visit in self._in_order(waiting)
-        }
-        distinct = list(pages.values())
+        # In one order whatever order they came in. An example comes last, and so outlasts its copies.
+        ordered = sorted(
+            self._visits, key=lambda visit: (bool(self._quotes(visit)), text_hash(visit.page.url))
+        )
+        distinct = {visit.digest: visit for visit in ordered}.values()
         learned: list[Reader] = []
-        for kind in page_kinds([page for _, page in distinct]) if distinct else []:
-            members = sorted(
-                (distinct[number] for number in kind), key=lambda pair: not self._quotes(pair[0])
-            )
-            visits = [visit for visit, _ in members]
-            has_example = bool(self._quotes(visits[0]))
-            if (len(kind) < LEAST_SAMPLE and not has_example) or self._note_if_lists(members, site):
-                continue
-            if has_example or 2 * sum(_fits_fully(visit, learned) for visit in visits) <= len(visits):
-                learned.append(Reader(self._learn(site, members)))
-        is_renamed = bool(site.templates) and self._namer.name_site(self._name, site)
+        for members in self._kinds(
+            [each for each in distinct if not self._is_placed(each, site, settled, readers)]
+        ):
+            is_covered = 2 * sum(_fits_fully(visit, learned) for visit, _ in members) > len(members)
+            if (self._quotes(members[0][0]) or not is_covered) and not self._note_if_lists(members, site):
+                learned.append(Reader(self._already_learned(site, members) or self._learn(site, members)))
         site.config_digest = self._namer.digest(self._name)
-        return is_renamed or facts_before != (site.next_number, site.list_regions, site.examples_seen)
+        is_changed = facts_before != (site.next_number, site.list_regions, site.examples_seen)
+        if site.examples_seen != facts_before[2]:
+            self._namer.name_site(self._name, site)
+        return is_changed
 
-    def _in_order(self, visits: list[Visit]) -> list[Visit]:
-        """The same whatever order they came in. An example comes last, and so outlasts its copies."""
-        return sorted(visits, key=lambda visit: (bool(self._quotes(visit)), url_hash(visit.page.url)))
+    def _kinds(self, visits: list[Visit]) -> list[Members]:
+        """Those with enough pages to learn from. Examples come first, as the others take their names."""
+        pages = [TokenPage(visit.document) for visit in visits]
+        kinds = [
+            sorted(((visits[at], pages[at]) for at in kind), key=lambda member: not self._quotes(member[0]))
+            for kind in page_kinds(pages)
+        ]
+        with_example = [members for members in kinds if self._quotes(members[0][0])]
+        return with_example + [
+            each for each in kinds if len(each) >= LEAST_SAMPLE and each not in with_example
+        ]
+
+    def _already_learned(self, site: Site, members: Members) -> Template | None:
+        """A template from just these pages, which they still fit."""
+        urls = {visit.page.url for visit, _ in members}
+        same = next((template for template in site.templates if set(template.urls) == urls), None)
+        is_current = (
+            same
+            and len(urls) < self._full
+            and all(_fits_fully(visit, [Reader(same)]) for visit, _ in members)
+        )
+        return same if is_current else None
 
     def _quotes(self, visit: Visit) -> dict[str, str] | None:
         return self._namer.quotes_from(self._name, visit.page.url)
 
     def _is_placed(self, visit: Visit, site: Site, settled: list[Template], readers: list[Reader]) -> bool:
-        """Whether there is nothing to learn from a page, after taking note of it if it is an example."""
+        """Whether there is nothing to learn from a page, after taking what an example teaches."""
         fitting = best_reading(readers, visit.lookup)
         is_known = fitting is not None and fitting[1].is_complete
-        if (quotes := self._quotes(visit)) and (
-            url := canonical_url(visit.page.url)
-        ) not in site.examples_seen:
-            site.examples_seen.append(url)
-            if fitting and is_known:
-                _add_to_sample(settled[readers.index(fitting[0])], visit)
+        quotes = self._quotes(visit)
+        if quotes and fitting and is_known:
+            _add_to_sample(settled[readers.index(fitting[0])], visit)
         if quotes and not is_known and visit.is_list(site):
             self._note_list_names(visit, site, quotes)
             return True
@@ -92,7 +108,7 @@ class Round:
                     cuts = {found.columns[source.column].key: source.cut for source in choice.sources}
                     site.list_names.setdefault(choice.field, {}).update(cuts)
 
-    def _note_if_lists(self, members: list[tuple[Visit, TokenPage]], site: Site) -> bool:
+    def _note_if_lists(self, members: Members, site: Site) -> bool:
         lists = [visit.found_list for visit, _ in members[:_VOTERS]]
         if not are_lists(
             [found.confidence if found else 0.0 for found in lists], [page for _, page in members]
@@ -105,7 +121,7 @@ class Round:
         del site.list_regions[:-_MOST_LIST_REGIONS]
         return True
 
-    def _learn(self, site: Site, members: list[tuple[Visit, TokenPage]]) -> Template:
+    def _learn(self, site: Site, members: Members) -> Template:
         visits = [visit for visit, _ in members[:MOST_SAMPLE]]
         quotes = {
             at: list(quoted.values()) for at, visit in enumerate(visits) if (quoted := self._quotes(visit))
@@ -140,6 +156,8 @@ def _fits_fully(visit: Visit, readers: list[Reader]) -> bool:
 
 
 def _add_to_sample(template: Template, visit: Visit) -> None:
+    if visit.page.url in template.urls:
+        return
     template.urls.append(visit.page.url)
     for slot in template.slots:
         slot.column.values.append(kept_value(read_slot(slot, visit.lookup)))
