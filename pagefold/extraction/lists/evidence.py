@@ -1,10 +1,12 @@
 """What speaks for and against a page being about its main region."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, pairwise
 from math import log, log1p
 from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
 
 from pagefold.extraction.labels import is_known_label, split_label
 from pagefold.extraction.lists.main_region import Placed, stands_aside
@@ -23,6 +25,7 @@ _NEXT_PAGE = re.compile(
     r"|下一?[页頁]|上一?[页頁]|次へ",
     re.IGNORECASE,
 )
+_NOT_ZERO = re.compile(r"[1-9]")  # an empty basket shows a price too
 _ITEM_TYPES = r"Product|Book|Movie|JobPosting|Recipe|Restaurant|Hotel|Vehicle|Car|SoftwareApplication"
 _ITEM_JSON = re.compile(rf'"@type"\s*:\s*"(?:{_ITEM_TYPES})"')
 _ITEM_SCOPE = re.compile(rf"/(?:{_ITEM_TYPES})$")
@@ -30,13 +33,17 @@ _ITEM_GRAPH = re.compile(r"(?:og:)?(?:product(?:\.item)?|book|movie|video\.\w+|r
 _SMALL = 0.02  # of a page's text: smaller elements are not searched for side boxes
 _HEADING_MASS = 80
 _PAGER_MASS = 400
-_NEAR = 4  # levels above the region, and siblings on each side, in which its heading and pager are sought
+_NEAR = 4  # elements on each side of the region, in which its pager is sought
 _SAMPLE = 6
 _LEAD_TEXTS = 60
 _MANY_ROWS = 10
-_SHORT = 25
-_TERSE = 6
+_MANY_FIELDS = 6
+_PAIR_FIELDS = 3  # a label and a value have no more
+_SHORT = 25  # a label, a price or a pager's link is shorter
+_TERSE = 6  # characters a text
+_PLAIN_FIT = 0.75
 _FLOOR = 100  # of text, so that a few words tip no ratio
+_WIDEST_RATIO = 20  # between the region's text and the rest, that still says more
 
 
 class Evidence(NamedTuple):
@@ -68,16 +75,14 @@ def gather_evidence(placed: Placed, document: Document) -> Evidence:
     nodes = [node for row in region.rows for node in row]
     menu = sum(node.menu_mass for node in nodes)
     own = region.mass - menu / 2
+    is_most = own > 2 * rest and region.mass > 2 * menu
     lead_texts = [text for text in islice(_content_texts(lead, page), _LEAD_TEXTS) if len(text) < _SHORT]
     return Evidence(
-        fields=log1p(min(region.fields, 6)),
-        share=log((own + _FLOOR) / (rest + own / 20 + _FLOOR)),
-        fills_page=len(region.rows) >= _MANY_ROWS
-        and region.fields > 2
-        and own > 2 * rest
-        and menu * 2 < region.mass,
+        fields=log1p(min(region.fields, _MANY_FIELDS)),
+        share=log((own + _FLOOR) / (rest + own / _WIDEST_RATIO + _FLOOR)),
+        fills_page=len(region.rows) >= _MANY_ROWS and region.fields > 2 and is_most,
         largest_row=max(sum(node.mass for node in row) for row in region.rows) / region.mass,
-        lead=log1p(10 * lead_mass / (own + _FLOOR)),
+        lead=log1p(_WIDEST_RATIO / 2 * lead_mass / (own + _FLOOR)),
         menu=menu / region.mass,
         terse=region.mass < _TERSE * sum(node.texts for node in nodes),
         linked=sum(map(_leads_somewhere, sample)) / len(sample),
@@ -87,7 +92,9 @@ def gather_evidence(placed: Placed, document: Document) -> Evidence:
         side_heading=any(map(_is_side_heading, before[-2:])),
         has_pager=any(map(_has_pager, (*before[-_NEAR:], *after[:_NEAR]))),
         declares_item=declares_item(document),
-        price_in_lead=any(shape_fit(text, "price") > 0.75 and text.strip("0.,$€£¥ ") for text in lead_texts),
+        price_in_lead=any(
+            shape_fit(text, "price") > _PLAIN_FIT and _NOT_ZERO.search(text) for text in lead_texts
+        ),
         labels_in_lead=log1p(sum(text.endswith((":", "：")) or is_known_label(text) for text in lead_texts)),
     )
 
@@ -97,12 +104,12 @@ def _leads_somewhere(row: Row) -> bool:
         return True
     texts = (inner.first_text for node in row for inner in node.descendants() if not inner.children)
     short = (text for text in islice(texts, _MANY_ROWS) if _SHORT / 3 < len(text) < _HEADING_MASS)
-    return any(shape_fit(text, kind) > 0.7 for text in short for kind in ("phone", "email", "address"))
+    return any(shape_fit(text, kind) > _PLAIN_FIT for text in short for kind in ("phone", "email", "address"))
 
 
 def _is_specification(region: Region) -> bool:
     """Whether each row is a label and its value, all of one thing."""
-    if region.fields > 3:
+    if region.fields > _PAIR_FIELDS:
         return False
     rows = region.rows[:_LEAD_TEXTS]
     labels = {row[0].first_text for row in rows if _begins_with_label(row)}
@@ -121,12 +128,7 @@ def _surroundings(placed: Placed) -> tuple[list[Node], list[Node]]:
     """The rest of the page, as the largest elements before the first row and after it, in page order."""
     members = {node for row in placed.region.rows for node in row}
     # Rows of a grid, and strays, are inside elements that are not on the region's path.
-    holders: set[int] = set()
-    for row in placed.region.rows:
-        source = row[0].source.parent
-        while source is not None and source.mem_id not in holders:
-            holders.add(source.mem_id)
-            source = source.parent
+    holders = _ancestors(row[0].source for row in placed.region.rows)
     before: list[Node] = []
     after: list[Node] = []
     side = before
@@ -142,14 +144,20 @@ def _surroundings(placed: Placed) -> tuple[list[Node], list[Node]]:
     return before, after
 
 
+def _ancestors(elements: Iterable[LexborNode]) -> set[int]:
+    """Their ids, and those of all elements around them."""
+    ids: set[int] = set()
+    for element in elements:
+        ancestor: LexborNode | None = element
+        while ancestor is not None and ancestor.mem_id not in ids:
+            ids.add(ancestor.mem_id)
+            ancestor = ancestor.parent
+    return ids
+
+
 def _after_headline(before: list[Node], document: Document) -> list[Node]:
-    """From the element that holds the last `h1` on. All of them, if there is none."""
-    holders: set[int] = set()
-    for headline in document.tree.tags("h1"):
-        source = headline
-        while source is not None and source.mem_id not in holders:
-            holders.add(source.mem_id)
-            source = source.parent  # type: ignore[assignment]
+    """From the first element that holds an `h1` on. All of them, if there is none."""
+    holders = _ancestors(document.tree.tags("h1"))
     places = [place for place, node in enumerate(before) if node.source.mem_id in holders]
     return before[places[0] :] if places else before
 
@@ -180,9 +188,9 @@ def _has_pager(node: Node) -> bool:
     if not node.menu_mass:
         return False
     texts = [inner.first_text.strip("«‹<←[], ") for inner in node.descendants() if not inner.children]
-    numbers = [int(text) for text in texts if text.isdecimal() and len(text) < 6]
+    numbers = [int(text) for text in texts if text.isdecimal() and len(text) < _SHORT]
     return any(left + 1 == right and left for left, right in pairwise(numbers)) or any(
-        len(text) < 20 and _NEXT_PAGE.match(text) for text in texts
+        len(text) < _SHORT and _NEXT_PAGE.match(text) for text in texts
     )
 
 

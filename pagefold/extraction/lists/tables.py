@@ -11,19 +11,19 @@ from pagefold.extraction.lists.regions import Row
 _DIGIT = re.compile(r"\d")
 _WIDEST = 100  # columns; a span past this is a mistake
 _LONGEST_HEADING = 40
+_HEADER_LEVELS = 3  # above the rows
 _COMPARED = 8  # rows that the first is compared with
 
 
-def is_table_row(node: Node) -> bool:
+def _is_table_row(node: Node) -> bool:
     return node.tag == "tr"
 
 
 def align_cells(rows: Mapping[int, Sequence[Node]]) -> list[Slot]:
     """A cell that spans several rows is a value of each."""
     slots: dict[int, Slot] = {}
-    hanging: dict[
-        int, tuple[Node, int]
-    ] = {}  # by column: a cell from above, and the last row that it reaches
+    # By column: a cell from above, and the last row that it reaches.
+    hanging: dict[int, tuple[Node, int]] = {}
     for row, cells in rows.items():
         placed = {column: cell for column, (cell, last) in hanging.items() if row <= last}
         column = 0
@@ -58,13 +58,13 @@ def split_header(rows: list[Row], path: tuple[Node, ...]) -> tuple[Node | None, 
         if header and _is_header(header.unwrapped(), models):
             text = header.whole_text()
             data = [row for row in rows if row[0].mass != header.mass or row[0].whole_text() != text]
-            return header.unwrapped(), data
+            return header.unwrapped(), data or rows
     return None, rows
 
 
 def _without_captions(rows: list[Row]) -> list[Row]:
     """A table row of one wide cell heads a section, or holds the pager."""
-    widths = sorted(len(row[0].children) for row in rows if len(row) == 1 and is_table_row(row[0]))
+    widths = sorted(len(row[0].children) for row in rows if len(row) == 1 and _is_table_row(row[0]))
     if len(widths) < len(rows) or widths[len(widths) // 2] == 1:
         return rows
     return [row for row in rows if len(row[0].children) > 1]
@@ -73,7 +73,7 @@ def _without_captions(rows: list[Row]) -> list[Row]:
 def _just_before(first: Node, path: tuple[Node, ...]) -> Node | None:
     """The last thing with text before the first row: its sibling, or the end of the table's head."""
     node = first
-    for parent in path[:-4:-1]:
+    for parent in reversed(path[-_HEADER_LEVELS:]):
         shown = [child for child in parent.children if child.mass]
         if node not in shown:
             return None
@@ -88,15 +88,15 @@ def _is_header(header: Node, models: list[Node]) -> bool:
     cells = header.children
     if header.texts < 2 or any(cell.mass > _LONGEST_HEADING for cell in cells):
         return False
-    if is_table_row(header) and all(cell.tag == "th" or not cell.mass for cell in cells):
+    if _is_table_row(header) and all(cell.tag == "th" or not cell.mass for cell in cells):
         return True
     rows = [model.unwrapped() for model in models]
-    rows = [row for row in rows if len(row.children) == len(cells) or is_table_row(header)]
-    if not rows or len(cells) < 2 or is_table_row(header) != is_table_row(rows[0]):
+    rows = [row for row in rows if len(row.children) == len(cells) or _is_table_row(header)]
+    if not rows or len(cells) < 2 or _is_table_row(header) != _is_table_row(rows[0]):
         return False
     if header.source.parent and header.source.parent.tag == "thead":
         return True
-    if not is_table_row(header) and (header.texts > len(cells) or len(cells) < 3):
+    if not _is_table_row(header) and (header.texts > len(cells) or len(cells) < 3):
         return False
     if sum(bool(_DIGIT.match(cell.first_text)) for cell in cells) * 2 >= len(cells):
         return False
@@ -120,7 +120,7 @@ def headings(header: Node, rows: Mapping[int, Sequence[Node]], slots: list[Slot]
     """The heading over each slot, as seen from a row that has a cell under every heading."""
     slot_of = {node: slot for slot in slots for node in slot.nodes.values()}
     for cells in rows.values():
-        if cells[0].tag in CELLS and is_table_row(header):
+        if cells[0].tag in CELLS and _is_table_row(header):
             by_column = align_cells({0: header.children, 1: cells})
             pairs = [(slot.nodes[0], slot.nodes[1]) for slot in by_column if len(slot.nodes) == 2]
             if len(cells) < len(slots):
