@@ -45,6 +45,11 @@ def ranks(keys: Ints) -> Ints:
     return found
 
 
+def occurrences(values: Ints, among: Ints) -> Ints:
+    ordered = np.sort(among)
+    return ordered.searchsorted(values, "right") - ordered.searchsorted(values)
+
+
 def sigmoid(odds: Floats) -> Floats:
     chances: Floats = 0.5 + 0.5 * np.tanh(0.5 * odds)
     return chances

@@ -11,13 +11,12 @@ from pagefold.matching.adaptive.frequencies import Frequencies
 from pagefold.matching.adaptive.layout import Layout
 from pagefold.matching.adaptive.likeness import Style, number_likeness, spelling_likeness, style_of
 from pagefold.matching.adaptive.measuring import Measurer
-from pagefold.matching.adaptive.profiles import COLUMN_SHIFT, HASH_SHIFT, Profile
+from pagefold.matching.adaptive.profiles import COLUMN_SHIFT, HASH_SHIFT, MARK_MASK, Profile
 from pagefold.matching.forms.terms import Mark
 
 UNSEEN_RECORDS = 100  # added to the count, so that two records alone do not make every term common
 _PAIRS_AT_ONCE = 2048  # small enough for the processor's cache
 _OWNER_SHIFT = 48
-_MARK_MASK = (1 << COLUMN_SHIFT) - 1
 _COLUMN_MASK = (1 << HASH_SHIFT - COLUMN_SHIFT) - 1
 _INSIDE = 0.8  # the credit for a term that is part of a longer one, or runs across two
 _SHORTEST_INSIDE = 4
@@ -113,7 +112,7 @@ class Comparer:
     def _terms(self, profiles: Sequence[Profile], sizes: Ints, count: int) -> _Terms:
         packed = np.frombuffer(b"".join([profile.terms for profile in profiles]), np.int64)
         tagged = owners(sizes) << _OWNER_SHIFT | packed
-        column, mark = packed >> COLUMN_SHIFT & _COLUMN_MASK, packed & _MARK_MASK
+        column, mark = packed >> COLUMN_SHIFT & _COLUMN_MASK, packed & MARK_MASK
         frequency = np.maximum(self._frequencies.of(packed >> HASH_SHIFT), 2) - 1
         records = count + UNSEEN_RECORDS
         weight = np.log1p(records / frequency) * _WEIGHT[mark]
@@ -143,7 +142,9 @@ class Comparer:
         one, another = unmatched[mine], unmatched[spans(starts, lengths)]
         spell = terms.spelling.__getitem__
         likeness = spelling_likeness(
-            list(map(spell, term[one].tolist())), list(map(spell, term[another].tolist())), slot[mine] % len(Style)
+            list(map(spell, term[one].tolist())),
+            list(map(spell, term[another].tolist())),
+            slot[mine] % len(Style),
         )
         some = likeness.nonzero()[0]
         return [(one[some], another[some], likeness[some]), (another[some], one[some], likeness[some])]

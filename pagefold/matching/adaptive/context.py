@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pagefold.matching.adaptive.arrays import Floats, Ints, sigmoid
+from pagefold.matching.adaptive.arrays import Flags, Floats, Ints, sigmoid
 from pagefold.matching.adaptive.model import Model
 
 _NO_RIVAL = -30.0
@@ -28,7 +28,7 @@ class Rivalry(NamedTuple):
 
     own: Ints
     other: Ints
-    best: np.ndarray  # whether `other` is the best candidate of `own` in its source
+    best: Flags  # whether `other` is the best candidate of `own` in its source
     rival: Floats  # the odds of the best one apart from `other`
     free_rival: Floats  # the same, less its own preference for another partner
     twin: Floats  # the chance that this rival and `other` are one thing, and so no rivals
@@ -60,12 +60,12 @@ def rivalry(pairs: Pairs, odds: Floats, taken: float) -> Rivalry:
     return Rivalry(own, other, best, both[mine], free, twin)
 
 
-def context_of(model: Model, pairs: Pairs, odds: Floats, rivals: Rivalry | None = None) -> Floats:
+def context_of(model: Model, pairs: Pairs, odds: Floats) -> Floats:
     """The log odds to add to each pair's own."""
     if not model.has_exclusive_sources or not len(odds):
         return np.zeros(len(odds))
     p = model.parameters
-    rivals = rivals or rivalry(pairs, odds, p.taken)
+    rivals = rivalry(pairs, odds, p.taken)
     both = np.concatenate((odds, odds))
     lead = np.clip(both - np.maximum(rivals.rival, p.floor), 0, _CLEAR_LEAD)
     shift = (

@@ -43,7 +43,8 @@ def anchor_of(field_type: str, terms: list[Term]) -> str:
 
 
 def cell_of(latitude: float, longitude: float, degrees: float = _CELL_DEGREES, shift: float = 0.0) -> str:
-    return f"{degrees} {shift} {math.floor(latitude / degrees + shift)} {math.floor(longitude / degrees + shift)}"
+    row, column = math.floor(latitude / degrees + shift), math.floor(longitude / degrees + shift)
+    return f"{degrees} {shift} {row} {column}"
 
 
 def position_keys(latitude: float, longitude: float) -> list[str]:

@@ -27,3 +27,4 @@ class Layout:
             (at, measure) for at, column in enumerate(self.columns) for measure in column.kind.measures
         ]
         self.partition_by = config.match.partition_by
+        self.declared = list(config.fields)

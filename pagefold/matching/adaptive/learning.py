@@ -16,6 +16,7 @@ from pagefold.matching.adaptive.model import Beliefs, Habit, Model, Scores
 from pagefold.matching.adaptive.parameters import Parameters
 
 _ROUNDS = 6
+_FEWEST_RECORDS = 16  # to learn anything from
 _ASSUMED_PAIRS = 20  # what is assumed of a measure counts as much as this many true pairs
 _ASSUMED_RECORDS = 20  # and what is assumed of a rate, as this many records
 _ASSUMED_PARTNERS = 0.4
@@ -44,7 +45,9 @@ class Learner:
         self._usual = np.exp(usual).reshape(-1, TOP + 1)
         factors = np.exp([parameters.weights.get(name, 0.0) for name in names])
         self._weights = factors * [measure.weight for measure in measures]
-        self._slopes = np.outer([parameters.slopes.get(name, 0.0) for name in names], np.linspace(-1, 0, TOP + 1))
+        self._slopes = np.outer(
+            [parameters.slopes.get(name, 0.0) for name in names], np.linspace(-1, 0, TOP + 1)
+        )
         self._pliancy = np.array([measure.pliancy for measure in measures])[:, None]
         self._strengths = [
             column.kind.strength * float(np.exp(parameters.strengths.get(column.type, 0.0)))
@@ -63,7 +66,7 @@ class Learner:
         pairs = sample.pairs
         left, right = pairs.sources[pairs.left], pairs.sources[pairs.right]
         inside = left == right
-        for _ in range(_ROUNDS if len(inside) else 0):
+        for _ in range(_ROUNDS if len(inside) and sample.count >= _FEWEST_RECORDS else 0):
             model = Model(self._layout, self._p, beliefs)
             scores = model.score(sample.comparison, left, right, sample.count)
             odds = scores.odds()
@@ -118,7 +121,9 @@ class Learner:
         own_partners = by_source(neutral * inside)
         usual_repeats = _rate(twice.sum(), once.sum(), _ASSUMED_REPEATS[self._hinted])
         usual_partners = _rate(own_partners.sum(), sizes.sum(), _ASSUMED_PARTNERS)
-        habits = map(self._habit, _rate(own_partners, sizes, usual_partners), _rate(twice, once, usual_repeats))
+        habits = map(
+            self._habit, _rate(own_partners, sizes, usual_partners), _rate(twice, once, usual_repeats)
+        )
         return (
             self._baseline(partners, coverage),
             coverage,
@@ -128,7 +133,9 @@ class Learner:
 
     def _baseline(self, partners: float, coverage: float) -> float:
         p = self._p
-        return float(p.bias + p.by_partners * np.log(partners) - p.by_coverage * np.log1p(-min(coverage, 0.95)))
+        return float(
+            p.bias + p.by_partners * np.log(partners) - p.by_coverage * np.log1p(-min(coverage, 0.95))
+        )
 
     def _habit(self, partners: float, repeats: float) -> Habit:
         exclusive = float(np.interp(repeats, _REPEATING[self._hinted], (1, 0)))

@@ -1,119 +1,156 @@
-"""Links records that share words and whose fields are alike."""
+"""The default linker: finds candidates, scores them, regroups, and learns as the stream grows."""
 
-import math
-import re
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
-from rapidfuzz import fuzz
+import numpy as np
 
+from pagefold.matching.adaptive.arrays import Ints, sigmoid
+from pagefold.matching.adaptive.context import Pairs, context_of
+from pagefold.matching.adaptive.corpus import Corpus, NumberPairs, merged_pairs, number_pairs, source_id
+from pagefold.matching.adaptive.doubts import DOUBTFUL
+from pagefold.matching.adaptive.edges import joined, pairs_of
+from pagefold.matching.adaptive.explaining import explanation, standing_reasons
+from pagefold.matching.adaptive.graph import Graph
+from pagefold.matching.adaptive.layout import Layout
+from pagefold.matching.adaptive.listings import Listings
+from pagefold.matching.adaptive.parameters import Parameters, fitted_parameters
+from pagefold.matching.adaptive.regrouping import Change, Region
+from pagefold.matching.adaptive.roster import SOURCE
+from pagefold.matching.adaptive.scorer import Scorer
+from pagefold.matching.adaptive.upkeep import Upkeep
 from pagefold.matching.linker import Pair, RecordReader, Regrouping, Revision
 from pagefold.schemas.config import Config
-from pagefold.schemas.entities import Explanation, FieldEvidence, Member
+from pagefold.schemas.entities import Explanation
 from pagefold.schemas.records import Record
-from pagefold.store.workspace import NUMBER, TEXT, Workspace, packed
+from pagefold.store.workspace import Workspace
 
-_WORD = re.compile(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+")
-_WEIGHTS = {"identifier": 20.0, "title": 12.0, "organization": 12.0, "person": 12.0, "address": 8.0}
-
-
-def _words(value: object) -> list[str]:
-    return _WORD.findall(str(value).casefold())
-
-
-def _keys(record: Record) -> set[str]:
-    keys = {word for value in record.values.values() for word in _words(value)[:30]}
-    return keys | {f"@{record.listing}"} if record.listing else keys
+_LOOKUP_RESULTS = 10
 
 
 class AdaptiveLinker:
-    def __init__(self, config: Config, workspace: Workspace, read_records: RecordReader) -> None:
-        self._config = config
+    def __init__(
+        self,
+        config: Config,
+        workspace: Workspace,
+        read_records: RecordReader,
+        parameters: Parameters | None = None,
+    ) -> None:
+        self._layout = layout = Layout(config)
         self._read = read_records
-        self._postings = workspace.table("postings", TEXT, packed(list[int]))
-        self._edges = workspace.table("edges", NUMBER, packed(dict[int, float]))
-        self._verdicts = workspace.table("verdicts", NUMBER, packed(dict[int, bool]))
+        self._threshold = DOUBTFUL if config.match.resolution == "review" else 0.0
+        self._corpus = corpus = Corpus(layout, workspace)
+        self._graph = Graph(workspace, corpus.roster)
+        self._listings = Listings(workspace)
+        parameters = parameters or fitted_parameters()
+        self._scorer = Scorer(layout, parameters, config.match.one_per_source, corpus, workspace)
+        self._upkeep = Upkeep(workspace, corpus, self._graph, self._scorer)
 
     def update(self, revision: Revision) -> Regrouping:
-        result = Regrouping()
-        touched = set(revision.added)
-        for number, record in revision.removed.items():
-            for key in _keys(record):
-                self._postings.put(key, [n for n in self._postings.get(key) or [] if n != number] or None)
-            for other in self._edges.get(number) or {}:
-                self._edges.put(
-                    other, {n: p for n, p in (self._edges.get(other) or {}).items() if n != number}
-                )
-                result.doubts[min(number, other), max(number, other)] = None
-                touched.add(other)
-            touched.update(self._verdicts.get(number) or {})
-            self._edges.put(number, None)
-        for number, record in revision.added.items():
-            for other, evidence in self.lookup(record):
-                if (chance := evidence.probability) > 0.2:
-                    for a, b in (number, other), (other, number):
-                        self._edges.put(a, {**(self._edges.get(a) or {}), b: chance})
-                    if chance < 0.8:
-                        result.doubts[min(number, other), max(number, other)] = 1 - abs(2 * chance - 1)
-            for key in _keys(record):
-                self._postings.put(key, [*(self._postings.get(key) or [])[-200:], number])
-        for pair, verdict in revision.verdicts.items():
-            for a, b in pair, pair[::-1]:
-                known = {**(self._verdicts.get(a) or {}), b: verdict}
-                self._verdicts.put(a, {n: said for n, said in known.items() if said is not None} or None)
-            result.doubts[pair] = None
-            touched.update(pair)
-        seen: set[int] = set()
-        for start in sorted(touched):
-            if start not in seen and self._read([start])[0]:
-                seen.add(start)
-                group = [start]
-                for number in group:
-                    joined = [n for n in self._joined(number) if n not in seen and self._read([n])[0]]
-                    seen.update(joined)
-                    group += joined
-                result.groups.append(group)
+        added, stale = _numbers(revision.added), _numbers(revision.removed)
+        gone = _numbers([number for number in revision.removed if number not in revision.added])
+        found, again = self._refile(revision, stale)
+        verdicts = self._standing(revision.verdicts)
+        if bound := [*self._listings.revise(revision.removed, revision.added), *verdicts]:
+            again.append(number_pairs(*np.array(bound).T))
+        corrected = bool(verdicts) and self._scorer.note_answers(verdicts, self._contexts(list(verdicts)))
+        self._upkeep.note(len(added), len(stale), corrected=corrected)
+
+        if self._upkeep.wants_fresh_start(settle=revision.settle):
+            everyone, scored = self._upkeep.fresh_start()
+            stale = np.concatenate((everyone, gone))
+        else:
+            again += self._upkeep.revisit()
+            scored = self._scorer.edges(merged_pairs(found))
+        edges = self._scorer.worth_keeping(scored)
+        if again:
+            edges = joined(edges, self._scorer.edges(merged_pairs(again)))
+        if not (len(edges) or len(added) or len(stale)):
+            return Regrouping()
+        region = Region(self._graph, self._corpus.roster, Change(edges, added, stale, gone, verdicts))
+        result = region.regroup(self._scorer.model, self._threshold)
+        result.scores = sigmoid(scored["odds"].astype(np.float64)).tolist()
         return result
 
-    def _joined(self, number: int) -> list[int]:
-        enough = 0.8 if self._config.match.resolution == "review" else 0.5
-        said = {other: chance > enough for other, chance in (self._edges.get(number) or {}).items()}
-        return [other for other, same in (said | (self._verdicts.get(number) or {})).items() if same]
-
-    def _explain(self, left: Record, right: Record) -> Explanation:
-        fields = []
-        for name, spec in self._config.fields.items():
-            a, b = left.values.get(name), right.values.get(name)
-            similarity, share = None, 0.0
-            if a is not None and b is not None and _words(a) and _words(b):
-                similarity = fuzz.token_set_ratio(" ".join(_words(a)), " ".join(_words(b))) / 100
-                if spec.type == "identifier":
-                    similarity = float(_words(a) == _words(b))
-                share = (similarity - 0.8) * _WEIGHTS.get(spec.type, 2.0)
-            fields.append(FieldEvidence(name, a, b, similarity, share))
-        context = 100.0 if left.listing and left.listing == right.listing else 0.0
-        odds = sum(field.share for field in fields) - 0.5 + context
-        members = [Member(record.source, record.id, record.url) for record in (left, right)]
-        return Explanation(members[0], members[1], 1 / (1 + math.exp(-odds)), -0.5, context, fields, [])
-
     def explain(self, pairs: Sequence[Pair]) -> list[Explanation]:
-        return [self._explain(*filter(None, self._read(pair))) for pair in pairs]
+        if not pairs:
+            return []
+        numbers = NumberPairs(*np.array(pairs).T)
+        comparison = self._corpus.compare(numbers)
+        scores = self._scorer.scores(numbers, comparison)
+        stored = self._stored(np.concatenate(numbers))
+        rows = self._corpus.roster.rows(np.concatenate(numbers)).reshape(2, len(pairs), -1)
+        self._read(np.concatenate(numbers).tolist())  # one trip to the store for all
+        explanations = []
+        for at, (pair, odds) in enumerate(zip(pairs, scores.odds().tolist(), strict=True)):
+            left, right = filter(None, self._read(pair))
+            edge = stored.get((min(pair), max(pair)))
+            # The stored odds made the decision, so what has drifted since goes under the context.
+            context = 0.0 if edge is None else float(edge["final"]) - odds
+            explained = explanation(self._layout, (left, right), comparison, scores, at, context)
+            explained.reasons += standing_reasons(edge, odds, rows[0, at], rows[1, at], self._threshold)
+            explanations.append(explained)
+        return explanations
 
     def evidence(self, numbers: Sequence[int]) -> Mapping[Pair, float]:
-        return {(min(a, b), max(a, b)): p for a in numbers for b, p in (self._edges.get(a) or {}).items()}
-
-    def _sharing(self, keys: set[str], limit: int) -> list[int]:
-        votes: Counter[int] = Counter()
-        for key, numbers in zip(sorted(keys), self._postings.get_many(sorted(keys)), strict=True):
-            for number in numbers or []:
-                votes[number] += 10**6 if key[0] == "@" else 1000 // len(numbers or [])
-        return [number for number, _ in votes.most_common(limit)]
+        edges = self._graph.edges_of(_numbers(numbers))
+        return dict(zip(pairs_of(edges), sigmoid(edges["final"].astype(np.float64)).tolist(), strict=True))
 
     def lookup(self, record: Record) -> list[tuple[int, Explanation]]:
-        numbers = self._sharing(_keys(record), 10)
-        stored = zip(numbers, self._read(numbers), strict=True)
-        found = [(number, self._explain(record, other)) for number, other in stored if other]
-        return sorted(found, key=lambda item: -item[1].probability)
+        numbers, comparison = self._corpus.compare_stranger(record)
+        sources = np.append(source_id(record.source), self._corpus.roster.rows(numbers)[:, SOURCE])
+        pairs = Pairs(np.zeros(len(numbers), np.int64), np.arange(1, len(sources)), sources)
+        model = self._scorer.model
+        scores = model.score(comparison, sources[pairs.left], sources[1:], self._corpus.counted)
+        context = context_of(model, pairs, scores.odds())
+        best = (-scores.odds() - context).argsort(kind="stable")[:_LOOKUP_RESULTS]
+        stored = zip(best.tolist(), self._read(numbers[best].tolist()), strict=True)
+        return [
+            (
+                int(numbers[at]),
+                explanation(self._layout, (record, other), comparison, scores, at, float(context[at])),
+            )
+            for at, other in stored
+            if other
+        ]
 
     def search(self, text: str, limit: int) -> list[int]:
-        return self._sharing(set(_words(text)), limit)
+        return self._corpus.search(text, limit)
+
+    def _refile(self, revision: Revision, stale: Ints) -> tuple[list[NumberPairs], list[NumberPairs]]:
+        """Brings the corpus up to date. Returns new candidate pairs, and stored pairs to score again."""
+        corpus, coming = self._corpus, revision.added
+        found, again = [], []
+        if len(stale):
+            bereft, loosened = self._graph.left_behind(stale)
+            # A copy is known only through the record it copies. The newest is the last to expire in turn.
+            copies = corpus.copies_among(bereft[::-1].tolist())
+            corpus.remove([*revision.removed, *copies])
+            found.append(corpus.candidates(np.setdiff1d(loosened, copies)))
+            coming = dict(zip(copies, filter(None, self._read(copies)), strict=True)) | coming
+        if coming:
+            self._graph.enter([number for number in revision.added if number not in revision.removed])
+            pairs, generic = corpus.add(coming)
+            found.append(pairs)
+            if len(generic):
+                edges = self._graph.edges_of(generic)
+                again.append(corpus.held_pairs(number_pairs(edges["low"], edges["high"])))
+        return found, again
+
+    def _standing(self, verdicts: dict[Pair, bool | None]) -> dict[Pair, bool | None]:
+        """Those about two records that are both still here."""
+        if not verdicts:
+            return {}
+        held = set(self._corpus.held(np.array(list(verdicts)).ravel()).tolist())
+        return {(a, b): same for (a, b), same in verdicts.items() if a != b and a in held and b in held}
+
+    def _stored(self, numbers: Ints) -> dict[Pair, np.void]:
+        edges = self._graph.edges_of(numbers)
+        return dict(zip(pairs_of(edges), edges, strict=True))
+
+    def _contexts(self, pairs: list[Pair]) -> dict[Pair, float]:
+        stored = self._stored(np.array(pairs).ravel())
+        return {pair: float(stored[pair]["final"] - stored[pair]["odds"]) for pair in pairs if pair in stored}
+
+
+def _numbers(numbers: Collection[int]) -> Ints:
+    return np.fromiter(numbers, np.int64, len(numbers))

@@ -40,7 +40,9 @@ class Measurer:
     def _marked_levels(self, cells: int, cell: Ints, mark: Ints, credit: Floats) -> Ints:
         # For each value, three sets of marks, as bits: of terms that are its own, nearly shared and shared.
         sets = np.zeros(3 * cells, np.int64)
-        np.bitwise_or.at(sets, cell + cells * ((credit >= _SHARED).astype(np.int64) + (credit == 1)), 1 << mark)
+        np.bitwise_or.at(
+            sets, cell + cells * ((credit >= _SHARED).astype(np.int64) + (credit == 1)), 1 << mark
+        )
         sets = sets.reshape(3, 2, -1, self._width)[..., self._marked_columns] & self._masks
         own, near, shared = np.where(self._any_mark, sets > 0, sets)
         differing, agreeing = own | near, near | shared

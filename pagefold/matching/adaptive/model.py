@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 
-from pagefold.matching.adaptive.arrays import Floats, Ints
+from pagefold.matching.adaptive.arrays import Flags, Floats, Ints
 from pagefold.matching.adaptive.comparison import UNSEEN_RECORDS, Comparison
 from pagefold.matching.adaptive.layout import Layout
 from pagefold.matching.adaptive.measuring import ABSENT
@@ -20,7 +20,7 @@ class Habit(NamedTuple):
 
 
 class Beliefs(Struct):
-    """All that has been learned from the stream and from people's answers."""
+    """All that has been learned from the stream."""
 
     penalties: list[float]  # by whether a pair is inside one source, by measure and by level
     strengths: list[float]  # by column
@@ -28,6 +28,14 @@ class Beliefs(Struct):
     coverage: float  # the share of records that have a partner in another source
     usual_habit: Habit
     habits: dict[int, Habit] = {}  # by source
+
+
+class Correction(Struct):
+    """What people's answers have shown the beliefs to be off by."""
+
+    shifts: list[float]  # log odds, for a pair across two sources and inside one
+    agreement: list[float]  # factors, by column
+    penalty: list[float]  # factors, by measure
 
 
 class Scores(NamedTuple):
@@ -43,10 +51,16 @@ class Scores(NamedTuple):
 
 
 class Model:
-    def __init__(self, layout: Layout, parameters: Parameters, beliefs: Beliefs) -> None:
+    def __init__(
+        self, layout: Layout, parameters: Parameters, beliefs: Beliefs, correction: Correction | None = None
+    ) -> None:
         self.parameters = parameters
         self.beliefs = beliefs
-        self._penalties = np.array(beliefs.penalties)
+        correction = correction or Correction([0, 0], [1] * len(layout.columns), [1] * len(layout.measures))
+        factors = np.tile(np.repeat(correction.penalty, ABSENT + 1), 2)
+        self._penalties = np.array(beliefs.penalties) * factors
+        self._gains = parameters.gain * np.array(correction.agreement)
+        self._baseline = beliefs.baseline + correction.shifts[0]
         self._strengths = np.array(beliefs.strengths)
         self._rows = np.arange(len(layout.measures)) * (ABSENT + 1)
         topics = [column.kind.topic or f"field {column.field}" for column in layout.columns]
@@ -55,20 +69,21 @@ class Model:
         known = sorted(beliefs.habits)
         self._sources = np.array([*known, -1], np.int64)
         self._habits = np.array([*map(beliefs.habits.__getitem__, known), beliefs.usual_habit])
+        self._habits[:, 0] += correction.shifts[1]
         self.has_exclusive_sources = bool(self._habits[:, 1].any())
 
     def score(self, comparison: Comparison, left_source: Ints, right_source: Ints, count: int) -> Scores:
         """`count` is how many records there are for a record to be mistaken for."""
         inside = left_source == right_source
         strangers = np.log(count + UNSEEN_RECORDS)
-        baseline = np.where(inside, self._habit(left_source)[:, 0], self.beliefs.baseline)
+        baseline = np.where(inside, self._habit(left_source)[:, 0], self._baseline)
         return Scores(
             baseline - self.parameters.gain * strangers,
             self._agreement(comparison.information, strangers),
             self._penalties[self.cells(comparison.levels, inside)],
         )
 
-    def cells(self, levels: Ints, inside: Ints | np.ndarray) -> Ints:
+    def cells(self, levels: Ints, inside: Flags) -> Ints:
         """Where each level's penalty is kept."""
         cells: Ints = levels + self._rows + (inside * (len(self._penalties) // 2))[:, None]
         return cells
@@ -86,6 +101,6 @@ class Model:
         # Past what singles one record out, more of the same topic says little: look-alikes share it too.
         knee = self.parameters.knee
         worth = np.minimum(by_topic, strangers) + knee * np.log1p(np.maximum(by_topic - strangers, 0) / knee)
-        rate = self.parameters.gain * worth / (np.square(by_topic) + 1e-12)
-        shares: Floats = squares * rate[:, self._topic_of]
+        rate = worth / (np.square(by_topic) + 1e-12)
+        shares: Floats = squares * rate[:, self._topic_of] * self._gains
         return shares

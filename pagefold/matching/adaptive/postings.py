@@ -39,13 +39,13 @@ class Postings:
         self._pages = workspace.table("postings", NUMBER, BYTES, _CACHED_PAGES)
         self._head = workspace.table("postings-head", TEXT, packed(tuple[int, int]))
 
-    def find(self, keys: Ints, unstored: Ints) -> Found:
-        """`keys` are sorted. `unstored` holds more entries, sorted, which make up the last level."""
+    def find(self, keys: Ints) -> Found:
+        """`keys` are sorted."""
         depth, _ = self._size()
         levels = [self._page_ids(level, keys) for level in range(depth + 1)]
         pages = iter(self._pages.get_many([page for level in levels for page in level]))
         # The pages of one level, in order, are one sorted array.
-        parts = [b"".join([next(pages) or b"" for _ in level]) for level in levels] + [unstored.tobytes()]
+        parts = [b"".join([next(pages) or b"" for _ in level]) for level in levels]
         pool = np.frombuffer(b"".join(parts), np.int64)
         bounds = np.empty((len(keys), 2), np.int64)
         bounds[:, 0] = keys << _KEY_SHIFT

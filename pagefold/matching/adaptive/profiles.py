@@ -10,17 +10,19 @@ from msgspec import Struct
 from xxhash import xxh3_64_intdigest
 
 from pagefold.matching.adaptive import keys
+from pagefold.matching.adaptive.arrays import Ints
 from pagefold.matching.adaptive.layout import POSITION, Layout
 from pagefold.matching.adaptive.postings import KEY_BITS
 from pagefold.matching.forms import terms_of
-from pagefold.matching.forms.codes import alphanumeric
 from pagefold.matching.forms.terms import Mark, Term
-from pagefold.matching.forms.text import fold
+from pagefold.matching.partition import partition_of
 from pagefold.schemas.records import Price, Record, Scalar, Value
 
 # A packed term is its hash, its column and its mark.
 HASH_SHIFT = 16
 COLUMN_SHIFT = 5
+MARK_MASK = (1 << COLUMN_SHIFT) - 1
+_HASH_BITS = 32
 _MOST_TERMS = 48  # of one field
 _MOST_REPEATS = 12
 _LONGEST_SPELLING = 40
@@ -38,7 +40,8 @@ class Profile(Struct, array_like=True, gc=False):
     spellings: str  # of those terms, split by spaces; empty for one that only matches exactly
     text: str  # the Latin terms run together in their own order, to find a word inside
     numbers: bytes  # two for each numeric column
-    keys: bytes  # the blocking keys that it is filed under; none if it is a copy that the index left out
+    keys: bytes  # the blocking keys that it is filed under
+    is_copy: bool = False  # of enough others that it is neither filed nor counted; `keys` finds them
 
 
 class Reading(NamedTuple):
@@ -57,6 +60,13 @@ def digest(text: str, bits: int) -> int:
 
 def key_of(text: str) -> int:
     return digest(text, KEY_BITS)
+
+
+def identifying_keys(terms: Ints) -> bytes:
+    """The blocking keys of those packed terms that are a whole identifier, phone, e-mail or web address."""
+    marks = terms & MARK_MASK
+    whole = terms[(marks == Mark.SERIAL) | (marks == Mark.CHECKED)]
+    return array("i", set((whole >> HASH_SHIFT + _HASH_BITS - KEY_BITS).tolist())).tobytes()
 
 
 class Profiler:
@@ -86,7 +96,10 @@ class Profiler:
         numbers = array("d")
         for at in self._layout.numeric:
             numbers.extend(reading.numbers if (reading := readings[at]) else _ABSENT)
-        found = [xxh3_64_intdigest(packed + numbers.tobytes(), self.part(record)) >> 64 - KEY_BITS]
+        part = self.part(record)
+        found = [xxh3_64_intdigest(packed + numbers.tobytes(), part) >> 64 - KEY_BITS]
+        if part:  # or look-alikes in other parts would crowd out those in its own
+            found += [reading.anchor ^ part % (1 << KEY_BITS) for reading in present]
         for first, second in self._paired:
             if (one := readings[first]) and (other := readings[second]):
                 found.append(one.anchor ^ other.anchor)
@@ -100,11 +113,18 @@ class Profiler:
             array("i", list(dict.fromkeys(found))[:_MOST_KEYS]).tobytes() if terms else b"",
         )
 
+    def search_keys(self, text: str) -> bytes:
+        """The keys that the text would have as a value of any of the fields, whole or word by word."""
+        pieces = [text, *text.split()[:_MOST_REPEATS]]
+        columns = {column.type: at for at, column in enumerate(self._layout.columns)}.values()
+        readings = [self._read(at, piece) for at in columns for piece in pieces]
+        return array("i", {key for reading in readings if reading for key in reading.keys}).tobytes()
+
     def part(self, record: Record) -> int:
         """A hash of the record's key attribute, or 0 if it has none."""
         field = self._layout.partition_by
         value = record.values.get(field) if field else None
-        return 0 if value is None else _part(value)
+        return 0 if value is None else partition_of(value)
 
     def _read(self, at: int, value: Value | tuple[Value, Value | None]) -> Reading | None:
         column = self._layout.columns[at]
@@ -132,14 +152,8 @@ class Profiler:
         return max(first[0], second[0]) <= _ANCHORS.index("name")
 
 
-@lru_cache(_CACHED_VALUES)
-def _part(value: Value) -> int:
-    text = str(value[0] if isinstance(value, tuple) else value)
-    return digest(alphanumeric(fold(text)) or text, 62) + 1
-
-
 def _packed(column: int, term: Term) -> int:
-    return digest(term[0], 32) << HASH_SHIFT | column << COLUMN_SHIFT | term[1]
+    return digest(term[0], _HASH_BITS) << HASH_SHIFT | column << COLUMN_SHIFT | term[1]
 
 
 def _spelling(word: str) -> str:

@@ -1,0 +1,71 @@
+"""The stored groups. A group's row holds its members and every scored pair that has one of them in it.
+
+A group goes by its lowest number, and a member is kept as an edge from the record to itself.
+"""
+
+from itertools import pairwise
+
+import numpy as np
+
+from pagefold.matching.adaptive.arrays import Ints, distinct, occurrences, run_starts
+from pagefold.matching.adaptive.edges import EDGE, Edges, ends, joined, new_edges, touching
+from pagefold.matching.adaptive.roster import GROUP, Roster
+from pagefold.store.workspace import BYTES, NUMBER, Workspace
+
+_CACHED_GROUPS = 250_000
+_FIRM_LINKS = 2
+_SMALL_GROUP = 4  # members, up to which each was compared with all the others
+
+
+class Graph:
+    def __init__(self, workspace: Workspace, roster: Roster) -> None:
+        self._roster = roster
+        self._rows = workspace.table("groups", NUMBER, BYTES, _CACHED_GROUPS)
+
+    def groups_of(self, numbers: Ints) -> Ints:
+        return distinct(self._roster.rows(numbers)[:, GROUP])
+
+    def enter(self, numbers: list[int]) -> None:
+        """Gives each new record a group of its own."""
+        rows = (
+            new_edges(np.array(numbers, np.int64), np.array(numbers, np.int64))
+            .view(f"V{EDGE.itemsize}")
+            .tolist()
+        )
+        self._rows.update(dict(zip(numbers, rows, strict=True)))
+
+    def read(self, groups: Ints) -> Edges:
+        """With the members. A pair across two of the groups is there twice."""
+        return np.frombuffer(b"".join(filter(None, self._rows.get_many(groups.tolist()))), EDGE)
+
+    def edges_of(self, numbers: Ints) -> Edges:
+        """The scored pairs that have one of these records in them, some of them twice."""
+        edges = self.read(self.groups_of(numbers))
+        return edges.compress(touching(edges, numbers) & (edges["low"] != edges["high"]))
+
+    def left_behind(self, leaving: Ints) -> tuple[Ints, Ints]:
+        """The neighbours of these records, and those among them who might come loose from a large group.
+
+        In a large group each member is linked to only a few others.
+        """
+        edges = self.read(self.groups_of(leaving))
+        lost, is_member = touching(edges, leaving), edges["low"] == edges["high"]
+        neighbours = np.setdiff1d(ends(edges.compress(lost)), leaving)
+        bereft = np.setdiff1d(ends(edges.compress(lost & edges["linked"])), leaving)
+        links, groups = ends(edges.compress(~lost & edges["linked"])), self._roster.rows(bereft)[:, GROUP]
+        sizes = occurrences(groups, self._roster.rows(edges["low"][is_member])[:, GROUP])
+        return neighbours, bereft[(occurrences(bereft, links) < _FIRM_LINKS) & (sizes > _SMALL_GROUP)]
+
+    def write(self, replaced: Ints, members: Ints, groups: Ints, edges: Edges, homes: Ints) -> None:
+        """Puts new groups in place of some. `groups` says where each member goes, `homes` each edge."""
+        homes = np.concatenate((groups, homes))
+        order = homes.argsort(kind="stable")
+        packed = joined(new_edges(members, members), edges).take(order).tobytes()
+        firsts = run_starts(homes[order]).nonzero()[0]
+        bounds = pairwise([*(firsts * EDGE.itemsize).tolist(), len(packed)])
+        rows: dict[int, bytes | None] = dict.fromkeys(replaced.tolist())
+        stored = dict(zip(rows, self._rows.get_many(list(rows)), strict=True))
+        rows.update(
+            zip(homes[order[firsts]].tolist(), [packed[start:end] for start, end in bounds], strict=True)
+        )
+        self._rows.update({group: row for group, row in rows.items() if row != stored.get(group)})

@@ -1,0 +1,125 @@
+"""Scores pairs of stored records with the current model, and keeps that model up to date."""
+
+from functools import cached_property
+
+import numpy as np
+from msgspec import Struct
+
+from pagefold.matching.adaptive.answers import answer_weights, correction_for
+from pagefold.matching.adaptive.arrays import Ints, distinct
+from pagefold.matching.adaptive.comparison import Comparison
+from pagefold.matching.adaptive.context import Pairs
+from pagefold.matching.adaptive.corpus import Corpus, NumberPairs
+from pagefold.matching.adaptive.edges import Edges, ends, new_edges
+from pagefold.matching.adaptive.layout import Layout
+from pagefold.matching.adaptive.learning import Learner, Sample
+from pagefold.matching.adaptive.model import Beliefs, Correction, Model, Scores
+from pagefold.matching.adaptive.parameters import Parameters
+from pagefold.matching.adaptive.roster import SOURCE
+from pagefold.matching.linker import Pair
+from pagefold.store.workspace import TEXT, Workspace, packed
+
+_ALIKE = 2.0  # log odds before penalties, from which two records are look-alikes
+_HOPELESS = -3.0
+_MOST_ANSWERS = 500  # the latest are learned from
+_ANSWERS_PER_LESSON = 10
+_MOST_ODDS = 60.0
+
+
+class _Knowledge(Struct):
+    beliefs: Beliefs
+    correction: Correction | None = None
+
+
+class _Answer(Struct, array_like=True):
+    pair: Pair
+    same: bool
+    context: float
+    is_new: bool = True
+
+
+class Scorer:
+    def __init__(
+        self,
+        layout: Layout,
+        parameters: Parameters,
+        one_per_source: bool,
+        corpus: Corpus,
+        workspace: Workspace,
+    ) -> None:
+        self._layout, self._parameters, self._corpus = layout, parameters, corpus
+        self._learner = Learner(layout, parameters, one_per_source)
+        self._knowledge = workspace.table("knowledge", TEXT, packed(_Knowledge))
+        self._answers = workspace.table("answers", TEXT, packed(list[_Answer]))
+
+    @cached_property
+    def model(self) -> Model:
+        known = self._knowledge.get("current") or _Knowledge(self._learner.assumed())
+        return Model(self._layout, self._parameters, known.beliefs, known.correction)
+
+    def scores(self, pairs: NumberPairs, comparison: Comparison, model: Model | None = None) -> Scores:
+        sources = self._corpus.roster.rows(np.concatenate(pairs))[:, SOURCE].reshape(2, -1)
+        return (model or self.model).score(comparison, sources[0], sources[1], self._corpus.counted)
+
+    def edges(self, pairs: NumberPairs, comparison: Comparison | None = None) -> Edges:
+        edges = new_edges(*pairs)
+        if len(edges):
+            scores = self.scores(pairs, comparison or self._corpus.compare(pairs))
+            hope = scores.baseline + scores.agreement.sum(axis=1)
+            edges["odds"] = np.clip(hope + scores.penalty.sum(axis=1), -_MOST_ODDS, _MOST_ODDS)
+            edges["alike"] = hope > _ALIKE
+        return edges
+
+    def worth_keeping(self, edges: Edges) -> Edges:
+        """A hopeless pair matters only as a conflict, or as the next best candidate."""
+        wanted = (edges["odds"] > _HOPELESS) | edges["alike"]
+        if self.model.has_exclusive_sources:
+            exclusive = self.model.exclusive(self._corpus.roster.rows(ends(edges))[:, SOURCE])
+            wanted |= exclusive.reshape(2, -1).any(axis=0) & (edges["odds"] > self._parameters.floor)
+        return edges.compress(wanted)
+
+    def learn(self, asked: Ints, pairs: NumberPairs, comparison: Comparison) -> None:
+        """`pairs` hold the candidates of the records in `asked`, and perhaps of others."""
+        numbers = distinct(np.concatenate((asked, *pairs)))
+        sources = self._corpus.roster.rows(numbers)[:, SOURCE]
+        indexed = Pairs(numbers.searchsorted(pairs.low), numbers.searchsorted(pairs.high), sources)
+        sample = Sample(indexed, comparison, np.isin(numbers, asked), self._corpus.counted)
+        self._adopt(self._learner.learn(sample))
+
+    def note_answers(self, verdicts: dict[Pair, bool | None], contexts: dict[Pair, float]) -> bool:
+        """Returns whether there were enough new ones to correct the model by."""
+        earlier = {answer.pair: answer for answer in self._answers.get("latest") or []}
+        for pair, same in verdicts.items():
+            if same is None:
+                earlier.pop(pair, None)
+            elif pair not in earlier or earlier[pair].same != same:
+                earlier[pair] = _Answer(pair, same, contexts.get(pair, 0.0))
+        answers = list(earlier.values())[-_MOST_ANSWERS:]
+        self._answers.put("latest", answers or None)
+        if answer_weights([answer.pair for answer in answers if answer.is_new]).sum() < _ANSWERS_PER_LESSON:
+            return False
+        for answer in answers:
+            answer.is_new = False
+        self._adopt(self.model.beliefs)
+        return True
+
+    def _adopt(self, beliefs: Beliefs) -> None:
+        self._knowledge.put("current", _Knowledge(beliefs, self._correction(beliefs)))
+        vars(self).pop("model", None)
+
+    def _correction(self, beliefs: Beliefs) -> Correction | None:
+        answers = [answer for answer in self._answers.get("latest") or [] if not answer.is_new]
+        numbers = np.array([answer.pair for answer in answers], np.int64).reshape(-1, 2)
+        live = self._corpus.holds(numbers.ravel()).reshape(-1, 2).all(axis=1)
+        answers = [answer for answer, is_live in zip(answers, live, strict=True) if is_live]
+        if not answers:
+            return None
+        pairs = NumberPairs(*numbers[live].T)
+        sources = self._corpus.roster.rows(numbers[live].ravel())[:, SOURCE]
+        return correction_for(
+            self.scores(pairs, self._corpus.compare(pairs), Model(self._layout, self._parameters, beliefs)),
+            np.array([answer.context for answer in answers]),
+            sources[::2] == sources[1::2],
+            np.array([answer.same for answer in answers]),
+            answer_weights([answer.pair for answer in answers]),
+        )
