@@ -7,6 +7,7 @@ import re
 import tomllib
 import unicodedata
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -100,6 +101,16 @@ def _concept_of(name: str, kind: FieldType, labels: tuple[str, ...]) -> str | No
             if kind in concept.types and not is_part_of_other:
                 return concept.name
     return _CONCEPT_OF_TYPE.get(kind)
+
+
+def shares_concept(name: str, fields: Mapping[str, FieldSpec]) -> bool:
+    """Whether another field has the better claim to this one's concept, as `price` has beside `deposit`.
+
+    Such a field is filled only from its own name and labels.
+    """
+    meaning = concept_of(name, fields[name])
+    rivals = [other for other, spec in fields.items() if meaning and concept_of(other, spec) == meaning]
+    return name != max(rivals, key=lambda other: (other == meaning, is_known_label(other)), default=name)
 
 
 def label_fit(label: str, name: str, spec: FieldSpec) -> float:

@@ -40,10 +40,6 @@ def row_records(
     ]
 
 
-def row_ids(page_url: str, rows: Sequence[Mapping[str, Texts]], links: Sequence[str | None]) -> list[str]:
-    return _ids(page_url, rows, _listings(page_url, links))
-
-
 def _listings(page_url: str, links: Sequence[str | None]) -> list[str | None]:
     """A link that rows share, or that leads back to the page, is no row's own."""
     targets = [canonical_url(link) if link else None for link in links]

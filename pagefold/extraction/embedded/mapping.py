@@ -14,7 +14,16 @@ from pagefold.extraction.embedded.items import (
     texts_at,
     types_of,
 )
-from pagefold.extraction.labels import SYNONYM, Concept, concept_of, concepts, label_fit, name_for_label
+from pagefold.extraction.labels import (
+    EXACT,
+    SYNONYM,
+    Concept,
+    concept_of,
+    concepts,
+    label_fit,
+    name_for_label,
+    shares_concept,
+)
 from pagefold.extraction.rows import one_or_many
 from pagefold.schemas.config.fields import FieldSpec
 from pagefold.schemas.records import Texts
@@ -51,6 +60,8 @@ def fields_of(item: Item, fields: Fields) -> dict[str, Texts]:
 
 
 def _texts_for(item: Item, name: str, spec: FieldSpec, fields: Fields) -> list[str]:
+    if shares_concept(name, fields):
+        return _labelled(item, name, spec, EXACT)
     meaning = concept_of(name, spec)
     concept = concepts()[meaning] if meaning else None
     texts = _labelled(item, name, spec) if spec.labels or not concept else []
@@ -110,10 +121,10 @@ def _price(text: str, currency: str) -> str:
     return f"{amount} {currency}".strip()
 
 
-def _labelled(item: Item, name: str, spec: FieldSpec) -> list[str]:
+def _labelled(item: Item, name: str, spec: FieldSpec, least_fit: float = SYNONYM) -> list[str]:
     fits = ((label_fit(label, name, spec), value) for label, value in _properties(item))
     for fit, value in sorted(fits, key=lambda pair: -pair[0]):
-        if fit >= SYNONYM and (texts := _texts(value)):
+        if fit >= least_fit and (texts := _texts(value)):
             return texts
     return []
 

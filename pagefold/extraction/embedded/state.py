@@ -10,6 +10,7 @@ from pagefold.extraction.embedded.mapping import Fields
 from pagefold.extraction.embedded.scripts import other_scripts
 from pagefold.extraction.headings import heading_text, name_key, page_names
 from pagefold.extraction.labels import (
+    EXACT,
     HEAD_WORD,
     SYNONYM,
     concept_of,
@@ -17,6 +18,7 @@ from pagefold.extraction.labels import (
     label_fit,
     label_key,
     name_for_label,
+    shares_concept,
     words_of,
 )
 from pagefold.extraction.regions import is_aside
@@ -81,12 +83,13 @@ def _is_name_key(key: str) -> bool:
 def _fields_in(item: Item, fields: Fields) -> dict[str, Texts]:
     found = {}
     for name, spec in fields.items():
-        if concept_of(name, spec) == "name":
+        least_fit = EXACT if shares_concept(name, fields) else SYNONYM
+        if concept_of(name, spec) == "name" and least_fit < EXACT:
             found[name] = one_or_many([_name_in(item)])
             continue
         fits = [(_key_fit(key, name, spec), key) for key in item]
         for fit, key in sorted(fits, key=lambda pair: -pair[0]):
-            if fit >= SYNONYM and (texts := _texts(key, item[key], spec)):
+            if fit >= least_fit and (texts := _texts(key, item[key], spec)):
                 found[name] = one_or_many(texts)
                 break
     return found

@@ -19,6 +19,10 @@ class _Sandbox:
     """One child, started on first use and again after it has been stopped by a limit."""
 
     def __init__(self) -> None:
+        self.forget()
+
+    def forget(self) -> None:
+        """A forked process must not share its parent's child."""
         self._child: subprocess.Popen[bytes] | None = None
         self._lock = threading.Lock()
 
@@ -72,6 +76,7 @@ def _start() -> subprocess.Popen[bytes]:
 
 _sandbox = _Sandbox()
 atexit.register(_sandbox.stop)
+os.register_at_fork(after_in_child=_sandbox.forget)
 
 
 def apply_rules(rules: Rules, html: str, limits: Limits) -> Selection:

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Mapping
 
-from pagefold.extraction.labels import concept_of
+from pagefold.extraction.labels import SYNONYM, concept_of, shares_concept
+from pagefold.extraction.single.candidates import best, by_label
 from pagefold.extraction.single.layout import layout_of
 from pagefold.extraction.single.prices import amount_of, asking_price
-from pagefold.extraction.single.record import STEP, labelled_value
+from pagefold.extraction.single.record import STEP
 from pagefold.schemas.config.fields import FieldSpec
 from pagefold.schemas.records import RawRecord
 from pagefold.web.document import Document
@@ -22,10 +23,10 @@ def correct_by_page(record: RawRecord, document: Document, fields: Mapping[str, 
     """Replaces a value meant for machines by the labelled one, and a price that the page has struck out."""
     for name, spec in fields.items():
         marked, meaning, shown = record.fields.get(name), concept_of(name, spec), None
-        if not isinstance(marked, str):
+        if not isinstance(marked, str) or shares_concept(name, fields):
             continue
         if meaning in _OFTEN_INTERNAL and not _is_shown(marked, document.html):
-            shown = labelled_value(document, name, spec)
+            shown = best(by_label(document, name, {name: spec}, SYNONYM))
         elif meaning == "price":
             shown = _reduced_price(marked, document)
         if shown:

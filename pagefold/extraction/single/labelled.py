@@ -8,7 +8,8 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from pagefold.extraction.labels import is_known_label, split_label
-from pagefold.extraction.single.layout import Layout, Line
+from pagefold.extraction.single.layout import Layout, Line, layout_of
+from pagefold.web.document import Document, per_document
 from pagefold.web.text import text_of
 
 _LONGEST_LABEL = 40
@@ -25,7 +26,9 @@ class Labelled(NamedTuple):
     line: Line
 
 
-def labelled_values(layout: Layout) -> list[Labelled]:
+@per_document
+def labelled_values(document: Document) -> list[Labelled]:
+    layout = layout_of(document)
     found: list[Labelled] = []
     for line in layout.main_lines:
         if len(line.text) > _LONGEST_LINE:

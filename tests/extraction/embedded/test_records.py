@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pagefold.extraction.embedded import embedded_records
+from pagefold.schemas.errors import RefusedError
 from tests.support.pages import URL, declared, document_of, json_ld
 
 PRODUCT = declared(name="title", brand="category", sku="identifier", price="price", stock="availability")
@@ -110,6 +111,16 @@ def test_a_product_is_in_stock_if_any_offer_is():
 )
 def test_properties_go_to_the_users_own_field_names(item, fields, wanted):
     assert found(json_ld(item), fields) == [dict(zip(fields, wanted, strict=True))]
+
+
+def test_a_second_field_of_one_type_does_not_copy_the_first():
+    fields = declared(name="title", subtitle="title", deposit="price", price="price")
+    assert found(json_ld(OAK), fields) == [OAK_FIELDS]
+
+
+def test_more_items_than_a_page_may_hold_are_refused():
+    with pytest.raises(RefusedError, match="records_per_page"):
+        embedded_records(document_of(json_ld([OAK] * 3), records_per_page=2), PRODUCT)
 
 
 def test_without_declared_fields_all_properties_get_good_names():

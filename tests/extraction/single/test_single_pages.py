@@ -35,6 +35,8 @@ def product(body, url=URL):
         ("<p>税込価格 3,980円", "3,980円"),
         ('<p class="product-price">1.299,-', "1.299,-"),
         ('<p hidden>$1.00<p class="price">$0.00<p>$49.00', "$49.00"),
+        ('<p>Free shipping<p class="price__regular">Regular price $49.00', "$49.00"),
+        ("<p>Regular price $59.00<p>Sale price $49.00", "$49.00"),
         ("<p>Ask us for a quote. 12 reviews", None),
     ],
 )
@@ -52,6 +54,7 @@ def test_the_price_is_the_one_asked_for_the_subject(body, price):
         "<dl><dt>Référence<dd>A-1207</dl>",
         "<table><tr><th>Model<td>ST45<tr><th>Product code<td>A-1207</table>",
         "<table><tr><th>Model<th>Product code<tr><td>ST45<td>A-1207</table>",
+        '<button data-sku="A-1207">Add to cart</button>',
         '<span class="product-sku">A-1207</span>',
     ],
 )
@@ -93,6 +96,12 @@ def test_a_chinese_job_is_named_by_its_label_when_the_heading_is_generic():
         <p>公司：青禾食品有限公司 工作地点：杭州<p>月薪：6-8千"""
     fields = declared(title="title", company="organization", location="address", salary="text")
     assert list(found(html, fields).values()) == ["面包师", "青禾食品有限公司", "杭州", "6-8千"]
+
+
+def test_a_second_field_of_one_type_is_filled_only_from_its_own_label():
+    fields = declared(name="title", deposit="price", price="price", fee="price")
+    wanted = {"name": "Oak Stool", "deposit": "$10", "price": "$49"}
+    assert found("<h1>Oak Stool</h1><p>$49<p>Deposit: $10", fields) == wanted
 
 
 def test_without_declared_fields_labels_give_the_names():
