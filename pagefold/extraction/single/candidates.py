@@ -25,7 +25,7 @@ _CODE = re.compile(r"[^\s,;()]+(?: [A-Z\d][A-Z\d./-]*(?![^\s,;()]))*")
 
 class Candidate(NamedTuple):
     value: str
-    label_fit: float  # 0 without a label of its own
+    label_fit: float  # of its label or class; 0 without one
     score: float
 
 
@@ -65,7 +65,7 @@ def by_mark(document: Document, name: str, spec: FieldSpec) -> Iterator[Candidat
             text = line.text if spans_line and line.context.marks[:1] == marks else piece.text
             value = _value_in((split_label(text) or ("", text))[1], spec)
             if (shape := field_fit(value, name, spec)) >= _FAIR_SHAPE:
-                yield Candidate(value, 0.0, fit + shape / 2 + nearness)
+                yield Candidate(value, fit, fit + shape / 2 + nearness)
 
 
 def by_look(document: Document, spec: FieldSpec) -> Iterator[Candidate]:

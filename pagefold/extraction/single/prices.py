@@ -123,9 +123,8 @@ def _caption(line: Line, layout: Layout) -> str:
     """The line above, if it belongs to this one: "Shipping" does, and "Free shipping" does not."""
     above = layout.before(line)
     is_caption = above.endswith((":", "：")) or is_known_label(above) or _CURRENCY_ALONE.fullmatch(above)
-    return (
-        above if is_caption or (len(above.split()) == 1 and len(above) <= _SHORT and above.isalpha()) else ""
-    )
+    is_one_word = above.isalpha() and len(above) <= _SHORT
+    return above if is_caption or is_one_word else ""
 
 
 def _wording(amount: re.Match[str], before: str, has_currency: bool) -> dict[str, float]:
