@@ -26,6 +26,7 @@ from pagefold.store.base import StoreError
 from pagefold.web.urls import canonical_url
 
 _GONE = (404, 410)
+_MOST_BYTES_A_CHARACTER = 4
 _BYTES_A_ROUND = 16 * 2**20  # of new pages kept parsed at once
 
 _log = logging.getLogger(__name__)
@@ -86,14 +87,30 @@ class SiteBatch:
         elif not 200 <= page.status < 300:
             self._output.empty.append(page)
         else:
-            visit = Visit(page, self._tools.config)
-            result = self._tools.steps.by_rules(visit)
-            if result is None and (not self._is_new_example(page.url) or visit.is_error):
-                result = self._if_final(visit)
+            visit, result = self._read(page)
             if result is None:
                 return [visit]
             self._emit(visit, result, is_new=True)
         return []
+
+    def _read(self, page: Page) -> tuple[Visit, Result | None]:
+        """With its result, if that is final."""
+        config, steps, site = self._tools.config, self._tools.steps, self._site
+        is_example = self._is_new_example(page.url)
+        is_small = len(page.body) * _MOST_BYTES_A_CHARACTER <= config.limits.page_bytes
+        is_routine = is_small and not is_example and steps.can_read_starts(self._name, site)
+        if start := site.reach.start_of(page) if is_routine else None:
+            visit = Visit(page, config, start)
+            if result := steps.from_start(visit, site):
+                site.reach.note_success()
+                return visit, result
+        visit = Visit(page, config)
+        if start:
+            site.reach.note_failure(was_too_short=steps.from_start(visit, site) is not None)
+        result = steps.by_rules(visit)
+        if result is None and (not is_example or visit.is_error):
+            result = self._if_final(visit)
+        return visit, result
 
     def _advance(self, new: list[Visit], is_due: bool) -> None:
         """Learns if that is due, then extracts the new pages, and the held ones that are out of date."""

@@ -11,13 +11,14 @@ from pagefold.extraction.rows import own_record
 from pagefold.extraction.rules import SiteRuleSet
 from pagefold.extraction.templates.library import CompiledSite
 from pagefold.extraction.templates.model import EMBEDDED, SINGLE, Site
-from pagefold.extraction.templates.reading import FULL_FIT, Reader, Reading, best_reading
+from pagefold.extraction.templates.reading import FULL_FIT, Reader, Reading
 from pagefold.extraction.visit import Visit
 from pagefold.schemas.config import Config
 from pagefold.schemas.records import RawRecord, Texts
 from pagefold.web.urls import site_of
 
 TEMPLATE = "template"
+_CLEAR_LIST = 0.9  # the confidence past which embedded data is read only for fields that the rows lack
 
 
 @dataclass
@@ -53,9 +54,25 @@ class Steps:
                 return None
         return Result(records, True, trusted=[record.fields for record in records])
 
+    def can_read_starts(self, name: str, site: CompiledSite) -> bool:
+        """Whether templates alone read the site's pages."""
+        return name not in self._ruled_fields and any(reader.needs_only_its_slots for reader in site.readers)
+
+    def from_start(self, visit: Visit, site: CompiledSite) -> Result | None:
+        """The page's record, if the part of it that was parsed holds all that any template could find."""
+        most_fields = max(reader.field_count for reader in site.readers)
+        for reader in site.readers:
+            visit.lookup.needs_the_rest = False
+            if reader.needs_only_its_slots and reader.field_count == most_fields:
+                reading = reader.read(visit.lookup)
+                is_whole = reading and reading.is_complete and len(reading.fields) == most_fields
+                if reading and is_whole and not reading.is_crowded and not visit.lookup.needs_the_rest:
+                    return self._by_template(visit, site.facts, reader, reading)
+        return None
+
     def if_final(self, visit: Visit, site: CompiledSite, awaits_example: bool) -> Result | None:
         """The page's records, if no further learning could change them."""
-        fitting = best_reading(site.readers, visit.lookup)
+        fitting = visit.best_fit(site.readers, site.facts)
         if fitting and fitting[1].fit >= FULL_FIT:
             is_final = fitting[0].is_settled and fitting[1].is_complete
             return self._by_template(visit, site.facts, *fitting) if is_final else None
@@ -67,7 +84,7 @@ class Steps:
 
     def for_now(self, visit: Visit, site: CompiledSite) -> Result:
         """The best that can be done without a settled template."""
-        fitting = best_reading(site.readers, visit.lookup)
+        fitting = visit.best_fit(site.readers, site.facts)
         if fitting:
             return self._by_template(visit, site.facts, *fitting)
         rows = self._rows(visit, site.facts) if visit.is_list(site.facts) else []
@@ -121,6 +138,9 @@ class Steps:
         if found is not None and (found.is_list_page or found.key in site.list_regions):
             rows = named_rows(found.columns, self.list_choices(found, site))
             shown = list_records(found, visit.document, rows)
+        is_full = bool(shown) and self._fields.keys() <= {name for record in shown for name in record.fields}
+        if is_full and found is not None and found.confidence >= _CLEAR_LIST:
+            return shown
         return max(visit.embedded_rows, shown, key=lambda records: sum(len(each.fields) for each in records))
 
     def _start(self, visit: Visit, fields: dict[str, Texts]) -> RawRecord:

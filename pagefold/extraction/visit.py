@@ -1,5 +1,6 @@
 """One page on its way through the steps. Each step runs at most once, and only if it is asked for."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 from pagefold.extraction.embedded import embedded_records
@@ -8,6 +9,7 @@ from pagefold.extraction.naming.known import text_hash
 from pagefold.extraction.single import is_error_page, single_page_record
 from pagefold.extraction.templates.locators import Lookup
 from pagefold.extraction.templates.model import EMBEDDED, Site
+from pagefold.extraction.templates.reading import Reader, Reading, best_reading
 from pagefold.schemas.config import Config
 from pagefold.schemas.events import Page
 from pagefold.schemas.records import RawRecord
@@ -19,10 +21,11 @@ _SURE = 0.98  # a less sure list waits for the vote of the pages like it
 class Visit:
     """Raises RefusedError for a page that can't be parsed."""
 
-    def __init__(self, page: Page, config: Config) -> None:
+    def __init__(self, page: Page, config: Config, start: Page | None = None) -> None:
+        """With `start`, only that much of the page is parsed."""
         self.page = page
-        self.document = parse_page(page, config.limits)
-        self.lookup = Lookup(self.document.tree)
+        self.document = parse_page(start or page, config.limits)
+        self.lookup = Lookup(self.document.tree, is_cut=start is not None)
         self.by_rule: RawRecord | None = None  # what the site's rules found, if they leave fields open
         self._config = config
 
@@ -57,6 +60,11 @@ class Visit:
         if step != EMBEDDED:
             return self._single
         return next((record for record in self.embedded if record.id == self.document.url), None)
+
+    def best_fit(self, readers: Sequence[Reader], site: Site) -> tuple[Reader, Reading] | None:
+        """A list's rows may have the markup of the detail pages that they lead to."""
+        fitting = best_reading(readers, self.lookup)
+        return None if fitting and fitting[1].is_crowded and self.is_list(site) else fitting
 
     def is_surely_list(self, site: Site) -> bool:
         found = self.found_list

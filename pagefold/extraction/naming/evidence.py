@@ -86,6 +86,7 @@ class Profile:
         self.is_constant = len(self.distinct) == 1 and len(self.texts) >= _ROWS_TO_BE_CONSTANT
         self.has_known_label = any(map(is_known_label, column.labels[:1]))
         self.sample = [texts_in(value) for value in column.values if value][:_SAMPLED_VALUES]
+        self.repeats = any(len(texts) > 1 for texts in self.sample)
         self.has_digits = any(
             _DIGIT.search(text, 0, _LONGEST_HOLDER) for each in self.sample for text in each
         )
@@ -148,7 +149,9 @@ def _is_admitted(
 ) -> bool:
     if profile.is_constant and spec.type in _IDENTIFYING_TYPES:
         return signs["markup"] > 0
-    if shape < _POSSIBLE_SHAPE:
+    if shape < _POSSIBLE_SHAPE or (
+        spec.type == "identifier" and profile.repeats and not profile.has_known_label
+    ):
         return False
     if max(signs.values()) >= MENTION:
         return True
@@ -173,7 +176,7 @@ def _shape(profile: Profile, name: str, spec: FieldSpec) -> tuple[float, Cut]:
     in_part = fmean([field_fit(holder, name, spec) if holder else 0.0 for holder in holders])
     if whole and in_part < 0.75 * whole:
         return whole, WHOLE
-    if any(len(texts) > 1 for texts in profile.sample):
+    if profile.repeats:
         return _PART_TRUST * in_part, Cut(part=spec.type)
     if spec.type == "price":  # "From $10" and "$10 - $20" are prices as they stand
         is_cluttered = any(

@@ -65,15 +65,26 @@ class Locator(Struct, frozen=True, omit_defaults=True):
 
 
 class Lookup:
-    """Reads one page. Locators that share an anchor share its lookup."""
+    """Reads one page, or the start of one. Locators that share an anchor share its lookup."""
 
-    def __init__(self, tree: LexborHTMLParser) -> None:
+    def __init__(self, tree: LexborHTMLParser, is_cut: bool = False) -> None:
+        self.needs_the_rest = False  # of the page: something was not found, or may go on past the cut
         self._tree = tree
         self._found: dict[tuple[str, bool], list[LexborNode]] = {}
+        self._unfinished: set[int] = set()
+        node = tree.root if is_cut else None
+        while node is not None:
+            self._unfinished.add(node.mem_id)
+            node = node.last_child
 
     def read(self, locator: Locator) -> list[str]:
-        texts = self.read_all(locator) if locator.index is None else self._read(locator, locator.index == 0)
-        return texts if locator.index is None else texts[locator.index :][:1]
+        texts = self._read(locator, first_anchor=True)
+        texts = texts if locator.index is None else texts[locator.index :][:1]
+        self.needs_the_rest |= not texts
+        return texts
+
+    def count_anchors(self, locator: Locator) -> int:
+        return len(self._select(_selector(locator.anchor, ""), first=False))
 
     def read_all(self, locator: Locator) -> list[str]:
         return self._read(locator, first_anchor=False)
@@ -86,13 +97,20 @@ class Lookup:
         else:
             nodes = self._select(_selector(locator.anchor, ""), first_anchor)
         for step in steps:
+            if step.of or step.nth < 0 or locator.index != 0:
+                self._depend_on_all_of(nodes)
             nodes = [child for node in nodes for child in _children(node, step)]
+        self._depend_on_all_of(nodes)
         if locator.link:
             return list(filter(None, map(link_target, nodes)))
         texts = list(map(text_of, nodes))
         if locator.label and not locator.hop:
             texts = [text.removeprefix(locator.label) for text in texts]
         return [value for text in texts if (value := trimmed(text))]
+
+    def _depend_on_all_of(self, nodes: list[LexborNode]) -> None:
+        for node in nodes:
+            self.needs_the_rest |= node.mem_id in self._unfinished
 
     def _select(self, selector: str, first: bool) -> list[LexborNode]:
         found = self._found.get((selector, first))
@@ -117,6 +135,8 @@ class Lookup:
         if node is None or not step.matches(node):
             return []
         nodes = [node]
+        if locator.run and node.parent is not None:
+            self._depend_on_all_of([node.parent])
         while locator.run and (node := _next_shown(node)) is not None:
             if step.matches(node):
                 nodes.append(node)

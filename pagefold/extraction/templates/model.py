@@ -8,6 +8,7 @@ from pagefold.extraction.templates.schema import Schema
 from pagefold.schemas.records import Texts
 
 EMBEDDED, SINGLE = "embedded", "single"  # the steps that may fill what a template leaves empty
+TRUSTED_SAMPLE = 10  # pages; what a smaller sample suggests is still a guess
 
 
 class Slot(Struct, omit_defaults=True):

@@ -6,19 +6,22 @@ from typing import NamedTuple
 from pagefold.extraction.naming.columns import Cut
 from pagefold.extraction.rows import one_or_many
 from pagefold.extraction.templates.locators import Locator, Lookup
-from pagefold.extraction.templates.model import EMBEDDED, Slot, Template
+from pagefold.extraction.templates.model import EMBEDDED, TRUSTED_SAMPLE, Slot, Template
 from pagefold.schemas.records import Texts
 
 LEAST_FIT = 0.6  # below this share of its probes, a page is of another kind
 FULL_FIT = 0.8
-_PAGES_TO_TRUST = 10  # a smaller sample's guesses teach no other site
 _SURE_REASONS = ("person", "example")
+_CROWD = 3
+
+Found = dict[int, list[str] | None]  # by slot; None where the wrong sort of thing stands in its place
 
 
 class Reading(NamedTuple):
     fields: dict[str, Texts]
     fit: float
     is_complete: bool  # it fits fully, and has every named field that the whole sample had
+    is_crowded: bool  # what each sample page had once, it has many of: it may be a list of such pages
 
 
 class _Compiled(NamedTuple):
@@ -37,11 +40,12 @@ class Reader:
         self.has_embedded_data = bool(template.found_by_step.get(EMBEDDED))
         declared = template.choices if template.has_declared_fields else []
         self.field_count = len(declared)
+        self.needs_only_its_slots = bool(declared) and template.is_settled and not template.other_steps
         self.trusted_fields = [
             choice.field
             for choice in declared
             if choice.reason in _SURE_REASONS
-            or (choice.reason != "type" and len(template.urls) >= _PAGES_TO_TRUST)
+            or (choice.reason != "type" and len(template.urls) >= TRUSTED_SAMPLE)
         ]
         self._choices = template.choices
         always = [
@@ -54,36 +58,41 @@ class Reader:
         self._probes = list(dict.fromkeys([*own, *template.probes]))[: max(len(template.probes), len(own))]
         used = {*self._probes, *(source.column for choice in template.choices for source in choice.sources)}
         self._slots = {at: _compiled(template.slots[at]) for at in used}
+        firsts = [template.slots[at].locators[0] for at in self._probes]
+        self._shareable = [
+            each for each in firsts if not each.label and each.anchor[-1].attribute not in ("id", "")
+        ][:2]
 
     def read(self, lookup: Lookup) -> Reading | None:
         """None for a page of another kind."""
         found = {at: _read(self._slots[at], lookup) for at in self._probes}
-        fit = sum(bool(texts) for texts in found.values()) / max(len(found), 1)
+        fit = sum(map(bool, found.values())) / max(len(found), 1)
         if fit < LEAST_FIT:
             return None
-        found |= {at: _read(slot, lookup) for at, slot in self._slots.items() if at not in found}
+        fields = self._fields(found, lookup)
         if fit < 1 or None in found.values():
-            # Something has moved, so the values that were found by counting may be their neighbours'.
-            found = {at: self._if_anchored(at, texts, found) for at, texts in found.items()}
+            fields = self._fields(self._without_shifted(found), lookup)
+        is_complete = fit >= FULL_FIT and all(name in fields for name in self._expected)
+        is_crowded = any(lookup.count_anchors(locator) >= _CROWD for locator in self._shareable)
+        return Reading(fields, fit, is_complete, is_crowded)
+
+    def _fields(self, found: Found, lookup: Lookup) -> dict[str, Texts]:
         fields: dict[str, Texts] = {}
         for choice in self._choices:
             for source in choice.sources:
+                if source.column not in found:
+                    found[source.column] = _read(self._slots[source.column], lookup)
                 if texts := source.cut.apply(found[source.column] or []):
                     fields[choice.field] = one_or_many(texts)
                     break
-        return Reading(fields, fit, fit >= FULL_FIT and all(name in fields for name in self._expected))
+        return fields
 
-    def _if_anchored(
-        self, at: int, texts: list[str] | None, found: dict[int, list[str] | None]
-    ) -> list[str] | None:
-        slot = self._slots[at]
-        has_lost_neighbour = slot.is_positional and any(
-            (others is None or (not others and other in self._probes))
-            and self._slots[other].is_positional
-            and self._slots[other].locators[0].anchor == slot.locators[0].anchor
-            for other, others in found.items()
-        )
-        return None if has_lost_neighbour else texts
+    def _without_shifted(self, found: Found) -> Found:
+        """Where something has moved, the values that were found by counting may be their neighbours'."""
+        anchors = {at: slot.locators[0].anchor for at, slot in self._slots.items() if slot.is_positional}
+        lost = [at for at, texts in found.items() if texts is None or (not texts and at in self._probes)]
+        disturbed = {anchors[at] for at in lost if at in anchors}
+        return found | {at: None for at, anchor in anchors.items() if anchor in disturbed}
 
 
 def read_slot(slot: Slot, lookup: Lookup) -> list[str]:
@@ -110,12 +119,15 @@ def _is_out_of_place(text: str, slot: _Compiled) -> bool:
 
 def best_reading(readers: Sequence[Reader], lookup: Lookup) -> tuple[Reader, Reading] | None:
     """Of the templates that a page fits, the one that gets most out of it."""
-    most_fields = max((reader.field_count for reader in readers), default=0)
-    fitting = []
-    for reader in readers:
-        if reading := reader.read(lookup):
-            if reader.is_settled and reading.fit == 1 and 0 < most_fields == len(reading.fields):
-                return reader, reading
-            named = min(len(reading.fields), reader.field_count)
-            fitting.append(((reading.is_complete, named, reading.fit, reader.is_settled), reader, reading))
-    return max(fitting, key=lambda entry: entry[0])[1:] if fitting else None
+
+    def merit(fitting: tuple[Reader, Reading]) -> tuple[bool, int, float, bool]:
+        reader, reading = fitting
+        return (
+            reading.is_complete,
+            min(len(reading.fields), reader.field_count),
+            reading.fit,
+            reader.is_settled,
+        )
+
+    readings = ((reader, reading) for reader in readers if (reading := reader.read(lookup)))
+    return max(readings, key=merit, default=None)

@@ -3,17 +3,19 @@
 from collections import defaultdict
 from functools import cached_property, partial
 
+from pagefold.extraction.labels import concept_of
 from pagefold.extraction.naming.choosing import name_columns
 from pagefold.extraction.naming.columns import Choice, named_rows
 from pagefold.extraction.naming.evidence import Guide, Profile, Quote, agreement, overlap
 from pagefold.extraction.naming.known import KnownValues, text_hash
 from pagefold.extraction.templates.library import CompiledSite
-from pagefold.extraction.templates.model import EMBEDDED, SINGLE, Site, Template
+from pagefold.extraction.templates.model import EMBEDDED, SINGLE, TRUSTED_SAMPLE, Site, Template
 from pagefold.schemas.config import Config
 from pagefold.web.urls import canonical_url, site_of
 
 # A step runs on known pages if it fills a gap in this share of the sample. Guessing is slow and less sure.
 _WORTH_RUNNING = {EMBEDDED: 0.1, SINGLE: 0.5}
+_OFFER_CONCEPTS = ("price", "availability", "sku")
 _KNOWN_GROWTH = 1.25
 _MOST_REMEMBERED = 10_000
 
@@ -99,27 +101,31 @@ class SlotNamer:
         )
         columns = [slot.column for slot in template.slots]
         choices = name_columns(columns, self._fields, guide)
-        template.choices = [
-            choice for choice in choices if not self._yields_to_markup(choice, template, guide)
-        ]
+        template.choices = [choice for choice in choices if not self._is_outvoted(choice, template, guide)]
         for choice in template.choices:
             if choice.reason in ("person", "example"):
                 site.taught_columns[choice.field] = columns[choice.sources[0].column]
         template.has_declared_fields = bool(self._fields)
         template.other_steps = self._steps_worth_running(template, site)
 
-    def _yields_to_markup(self, choice: Choice, template: Template, guide: Guide) -> bool:
-        """Embedded data beats a guess from a value's look, and knows better which price is asked."""
-        spec, marked = self._fields.get(choice.field), guide.markup.get(choice.field, ())
-        if (
-            spec is None
-            or choice.reason in ("person", "example")
-            or 2 * sum(map(bool, marked)) <= len(marked)
-        ):
+    def _is_outvoted(self, choice: Choice, template: Template, guide: Guide) -> bool:
+        """Whether the pages' own answers are better than the slot's.
+
+        Embedded data beats a guess from a value's look. It knows better, too, which of a shop's prices and
+        codes are the product's, and so does the step for single pages while the sample is small.
+        """
+        spec = self._fields.get(choice.field)
+        if spec is None or choice.reason in ("person", "example", "overlap"):
             return False
-        column = template.slots[choice.sources[0].column].column
-        is_doubtful = choice.reason == "type" or spec.type in ("price", "availability")
-        return is_doubtful and not agreement(column, marked, spec)
+        is_offer = concept_of(choice.field, spec) in _OFFER_CONCEPTS
+        answers = [guide.markup] if is_offer or choice.reason == "type" else []
+        if is_offer and len(template.urls) < TRUSTED_SAMPLE:
+            answers.append(guide.guesses)
+        for answer in answers:
+            values = answer.get(choice.field, ())
+            if values and 2 * sum(map(bool, values)) >= len(values):
+                return not agreement(template.slots[choice.sources[0].column].column, values, spec)
+        return False
 
     def _steps_worth_running(self, template: Template, site: Site) -> list[str]:
         if not self._fields:
@@ -140,7 +146,8 @@ class SlotNamer:
             is_untried = step == EMBEDDED and any(
                 missing[field] for field in missing.keys() - set(template.fields)
             )
-            if is_untried or any(len(rows) > share * len(template.urls) for rows in filled.values()):
+            least = share * len(template.urls) if template.is_settled else 0
+            if is_untried or any(len(rows) > least for rows in filled.values()):
                 steps.append(step)
                 missing = {field: rows - filled.get(field, set()) for field, rows in missing.items()}
         return steps

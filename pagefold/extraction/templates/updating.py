@@ -9,7 +9,7 @@ from pagefold.extraction.steps import Steps
 from pagefold.extraction.templates.kinds import page_kinds
 from pagefold.extraction.templates.learning import kept_value, learn_template
 from pagefold.extraction.templates.model import EMBEDDED, SINGLE, Site, Template
-from pagefold.extraction.templates.reading import Reader, best_reading, read_slot
+from pagefold.extraction.templates.reading import Reader, read_slot
 from pagefold.extraction.templates.schedule import LEAST_SAMPLE, MOST_SAMPLE
 from pagefold.extraction.templates.slot_names import SlotNamer
 from pagefold.extraction.templates.tokens import TokenPage
@@ -54,7 +54,7 @@ class Round:
         for members in self._kinds(
             [each for each in distinct if not self._is_placed(each, site, settled, readers)]
         ):
-            is_covered = 2 * sum(_fits_fully(visit, learned) for visit, _ in members) > len(members)
+            is_covered = 2 * sum(_fits_fully(visit, learned, site) for visit, _ in members) > len(members)
             if (self._quotes(members[0][0]) or not is_covered) and not self._note_if_lists(members, site):
                 learned.append(Reader(self._already_learned(site, members) or self._learn(site, members)))
         site.config_digest = self._namer.digest(self._name)
@@ -82,7 +82,7 @@ class Round:
         is_current = (
             same
             and len(urls) < self._full
-            and all(_fits_fully(visit, [Reader(same)]) for visit, _ in members)
+            and all(_fits_fully(visit, [Reader(same)], site) for visit, _ in members)
         )
         return same if is_current else None
 
@@ -91,7 +91,7 @@ class Round:
 
     def _is_placed(self, visit: Visit, site: Site, settled: list[Template], readers: list[Reader]) -> bool:
         """Whether there is nothing to learn from a page, after taking what an example teaches."""
-        fitting = best_reading(readers, visit.lookup)
+        fitting = visit.best_fit(readers, site)
         is_known = fitting is not None and fitting[1].is_complete
         quotes = self._quotes(visit)
         if quotes and fitting and is_known:
@@ -150,8 +150,8 @@ class Round:
         return template
 
 
-def _fits_fully(visit: Visit, readers: list[Reader]) -> bool:
-    fitting = best_reading(readers, visit.lookup)
+def _fits_fully(visit: Visit, readers: list[Reader], site: Site) -> bool:
+    fitting = visit.best_fit(readers, site)
     return fitting is not None and fitting[1].is_complete
 
 
