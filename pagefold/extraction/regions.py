@@ -24,7 +24,7 @@ def is_aside(marks: str) -> bool:
 
 
 def marks_of(node: LexborNode) -> str:
-    return " ".join(filter(None, map(node.attributes.get, _MARKING_ATTRIBUTES)))[:_LONGEST_MARKS]
+    return " ".join(filter(None, map(node.attrs.get, _MARKING_ATTRIBUTES)))[:_LONGEST_MARKS]
 
 
 def lies_aside(node: LexborNode) -> bool:

@@ -53,7 +53,7 @@ def by_mark(document: Document, name: str, spec: FieldSpec) -> Iterator[Candidat
     """In an element whose class or id names the field, as in `<span class="product-sku">`."""
     layout = layout_of(document)
     spans_line = spec.type in ("address", "text")
-    for line in layout.main_lines:
+    for line in layout.lines:
         nearness = layout.nearness(line)
         if nearness < _LEAST_NEARNESS or len(line.text) > _LONGEST_LINE:
             continue
@@ -71,7 +71,7 @@ def by_mark(document: Document, name: str, spec: FieldSpec) -> Iterator[Candidat
 def by_look(document: Document, spec: FieldSpec) -> Iterator[Candidate]:
     layout = layout_of(document)
     least_shape = _INSIDE_SHAPE if spec.type in ("phone", "email") else PLAIN_SHAPE
-    for line in layout.main_lines:
+    for line in layout.lines:
         nearness = layout.nearness(line)
         if nearness < _LEAST_NEARNESS or layout.is_heading(line):
             continue

@@ -30,7 +30,7 @@ class Labelled(NamedTuple):
 def labelled_values(document: Document) -> list[Labelled]:
     layout = layout_of(document)
     found: list[Labelled] = []
-    for line in layout.main_lines:
+    for line in layout.lines:
         if len(line.text) > _LONGEST_LINE:
             continue
         pairs = [pair for part in _parts(line) for pair in _pairs_in(part)]
@@ -123,7 +123,7 @@ def _next_text(label: Line, layout: Layout) -> str | None:
     value = layout.after(label)
     if value and value.text in _COLONS:
         value = layout.after(value)
-    if value is None or value.context.aside or value.context.node.tag in ("th", "dt"):
+    if value is None or value.context.node.tag in ("th", "dt"):
         return None
     is_label_too = value.text.endswith(_COLONS) or is_known_label(
         (split_label(value.text) or (value.text,))[0]

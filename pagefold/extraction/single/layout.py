@@ -1,9 +1,9 @@
-"""A page as the lines of text that it shows, each placed relative to the main heading."""
+"""The lines of text that a page shows about its subject, each placed relative to the main heading."""
 
 import math
 import re
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -31,7 +31,6 @@ class Context(NamedTuple):
     node: LexborNode
     marks: tuple[str, ...]  # the ids and classes of the nearest elements that have any, nearest first
     steps: int  # from the heading, up to the first element that holds this one too
-    aside: bool = False
     struck: bool = False
     link: str | None = None
 
@@ -80,10 +79,6 @@ class Layout:
         if document.tree.body is not None:
             self._read(document.tree.body)
 
-    @cached_property
-    def main_lines(self) -> list[Line]:
-        return [line for line in self.lines if not line.context.aside]
-
     def nearness(self, line: Line) -> float:
         """From 1, at the heading, towards 0. What comes before the heading is farther than what follows."""
         distance = line.index - self.heading_line
@@ -115,9 +110,7 @@ class Layout:
             elif (inner := self._enter(node, context)) is None:
                 node = node.next
             else:
-                is_block = (
-                    node.tag in BLOCK_TAGS or inner.aside != context.aside or inner.steps == 0 < context.steps
-                )
+                is_block = node.tag in BLOCK_TAGS or inner.steps == 0 < context.steps
                 open_elements.append((context, is_block))
                 context, line = inner, None if is_block else line
                 if label := _button_label(node):
@@ -130,7 +123,7 @@ class Layout:
         return self.lines[-1]
 
     def _enter(self, node: LexborNode, outer: Context) -> Context | None:
-        """None for an element that is not shown."""
+        """None for an element that is hidden, or is not about the page's subject."""
         tag = node.tag
         if not node.is_element_node:
             return None
@@ -142,14 +135,13 @@ class Layout:
             if steps == 0:
                 self.heading_line, self._last_line = len(self.lines), len(self.lines) + _MOST_LINES
             return Context(node, all_marks, steps)
-        if tag in UNSHOWN_TAGS or is_hidden(node) or _hides(marks):
+        if tag in UNSHOWN_TAGS or is_hidden(node) or _hides(marks) or _is_outer(tag, marks, outer.steps):
             return None
         link = node.attrs.get("href") if tag == "a" else None
         return Context(
             node,
             all_marks,
             outer.steps,
-            outer.aside or _is_outer(tag, marks, outer.steps),
             outer.struck or tag in _STRUCK_TAGS or "line-through" in node.attrs.sget("style"),
             link if link and not link.startswith(("#", "javascript")) else outer.link,
         )

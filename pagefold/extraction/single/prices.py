@@ -77,7 +77,7 @@ _WEIGHTS = {
 
 def asking_price(layout: Layout, *, is_sold_out: bool = False) -> str | None:
     """A page that has sold out often shows only other products' prices, so it needs plainer signs."""
-    lines = (line for line in layout.main_lines if len(line.text) <= _LONGEST_LINE)
+    lines = (line for line in layout.lines if len(line.text) <= _LONGEST_LINE)
     scored = sorted((each for line in lines for each in _scored(line, layout)), reverse=True)[:_RIVALS]
     if not scored or scored[0][0] < _LEAST_SCORE * (1 + is_sold_out):
         return None

@@ -26,7 +26,7 @@ _LEAST_NEARNESS = 0.35
 def stock_notice(layout: Layout) -> str | None:
     """The notice nearest the heading. A button to buy counts only where there is none."""
     scored = []
-    for line in layout.main_lines:
+    for line in layout.lines:
         nearness = layout.nearness(line)
         if nearness < _LEAST_NEARNESS or len(line.text) > _LONGEST_NOTICE or layout.is_heading(line):
             continue
