@@ -39,7 +39,7 @@ def command(inputs: tuple[str, ...], path: Path, force: bool) -> None:
         _refuse_to_replace(target)
     with Progress() as progress:
         sample = take_sample(chain.from_iterable(read_batches(inputs, Config(), _BATCH)))
-        progress.counts.update(pages=len(sample.pages), records=len(sample.records))
+        progress.counts["events sampled"] = len(sample.pages) + len(sample.records)
         progress.refuse(sample.refused[:_REFUSALS_SHOWN])
         progress.counts["refused"] = len(sample.refused)
         proposals, records = propose_fields(sample)

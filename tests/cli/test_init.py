@@ -63,6 +63,12 @@ def test_columns_that_sources_name_differently_become_one_field(pagefold, tmp_pa
     assert len(entity["members"]) == 2
 
 
+def test_the_last_character_of_a_chinese_column_does_not_decide_types(pagefold, tmp_path):
+    events = [{"name": "大数据开发工程师", "店铺别名": "青禾信息科技有限公司", "薪资": "面议"}]
+    pagefold("init", write_json_lines(tmp_path / "jobs.jsonl", events))
+    assert saved(tmp_path)["fields"] == {"name": "title", "店铺别名": "organization", "薪资": "text"}
+
+
 def test_odd_names_and_values_stay_text_in_the_config(pagefold, tmp_path):
     events = [
         {

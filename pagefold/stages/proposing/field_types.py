@@ -19,7 +19,7 @@ _SHARE = 0.25  # of names that must look like a person's, or an organization's
 def concept_for(name: str) -> str | None:
     """What a field of this name holds. "contact_phone" holds a phone, but "brand_name" no record's name."""
     words = words_of(name)
-    whole, last = name_for_label(name), name_for_label(words[-1]) if words else ""
+    whole, last = name_for_label(name), name_for_label(words[-1]) if words and name.isascii() else ""
     if whole in concepts():
         return whole
     return last if last in concepts() and last != "name" else None
