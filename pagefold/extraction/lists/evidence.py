@@ -41,6 +41,7 @@ _MANY_FIELDS = 6
 _PAIR_FIELDS = 3  # a label and a value have no more
 _SHORT = 25  # a label, a price or a pager's link is shorter
 _TERSE = 6  # characters a text
+_MENU_SHARE = 0.7
 _PLAIN_FIT = 0.75
 _FLOOR = 100  # of text, so that a few words tip no ratio
 _WIDEST_RATIO = 20  # between the region's text and the rest, that still says more
@@ -56,6 +57,7 @@ class Evidence(NamedTuple):
     terse: float  # whether its texts are a few characters each, as in a table of figures
     linked: float  # the share of rows that have a link or, as in a directory, a phone number or an address
     is_specification: float
+    is_menu: float  # whether each row is a run of short links, or one alone with no pager
     is_alone: float  # whether the page has hardly any other content
     in_aside: float
     side_heading: float
@@ -74,8 +76,11 @@ def gather_evidence(placed: Placed, document: Document) -> Evidence:
     sample = region.rows[:: 1 + len(region.rows) // _SAMPLE]
     nodes = [node for row in region.rows for node in row]
     menu = sum(node.menu_mass for node in nodes)
+    texts = sum(node.texts for node in nodes)
     own = region.mass - menu / 2
     is_most = own > 2 * rest and region.mass > 2 * menu
+    is_run_of_links = menu > _MENU_SHARE * region.mass and texts > 3 * region.fields * len(region.rows)
+    has_pager = any(map(_has_pager, (*before[-_NEAR:], *after[:_NEAR])))
     lead_texts = [text for text in islice(_content_texts(lead, page), _LEAD_TEXTS) if len(text) < _SHORT]
     return Evidence(
         fields=log1p(min(region.fields, _MANY_FIELDS)),
@@ -84,13 +89,14 @@ def gather_evidence(placed: Placed, document: Document) -> Evidence:
         largest_row=max(sum(node.mass for node in row) for row in region.rows) / region.mass,
         lead=log1p(_WIDEST_RATIO / 2 * lead_mass / (own + _FLOOR)),
         menu=menu / region.mass,
-        terse=region.mass < _TERSE * sum(node.texts for node in nodes),
+        terse=region.mass < _TERSE * texts,
         linked=sum(map(_leads_somewhere, sample)) / len(sample),
         is_specification=_is_specification(region),
+        is_menu=is_run_of_links or (menu == region.mass and region.fields == 1 and not has_pager),
         is_alone=region.fields > 1 and page.mass - page.menu_mass - region.mass + menu < _FLOOR,
         in_aside=placed.weight < 1,
         side_heading=any(map(_is_side_heading, before[-2:])),
-        has_pager=any(map(_has_pager, (*before[-_NEAR:], *after[:_NEAR]))),
+        has_pager=has_pager,
         declares_item=declares_item(document),
         price_in_lead=any(
             shape_fit(text, "price") > _PLAIN_FIT and _NOT_ZERO.search(text) for text in lead_texts

@@ -68,6 +68,12 @@ OTHERS = {
         "<h1>On wood</h1>" + each("<h2>{name}</h2>" + f"<p>{PROSE * 2}</p>" * 2)
     ),
     "only menus": site_page("<h1>Nothing matches your search</h1>"),
+    "boxes of links": each(
+        "<ul><li><b>Area {n}</b></li>"
+        + "".join(f'<li><a href="/{{n}}/{m}">Town {m}</a></li>' for m in range(9))
+        + "</ul>"
+    )
+    + PAGER,
     "an empty page": "",
     "recommendations in a script": with_state({"relatedProducts": ITEMS}),
     "the offers of one product in a script": with_state({"item": {"sku": "T1", "items": ITEMS}}),
