@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed
 
-.PHONY: demo test lint services lock schemas
+.PHONY: demo test lint services faults lock schemas
 
 demo: $(INSTALLED)
 	@$(BIN)/python examples/demo/show.py
@@ -19,6 +19,9 @@ lint: $(INSTALLED)-dev
 
 services: $(INSTALLED)-dev
 	$(BIN)/python -m tests.support.services
+
+faults: $(INSTALLED)-dev
+	$(BIN)/python -m tests.faults
 
 schemas: $(INSTALLED)
 	$(BIN)/python -m pagefold.schemas.json_schema

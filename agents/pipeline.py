@@ -10,6 +10,7 @@ import faust
 
 from pagefold.schemas.config import Config
 from pagefold.schemas.errors import PagefoldError
+from pagefold.stages.match import MatchStage
 from pagefold.store import is_redis, open_stores
 from pagefold.streams.cluster import Cluster
 from pagefold.streams.runtime.app import StageApp
@@ -26,6 +27,8 @@ _LEAVING_SECONDS = 15.0
 class Pipeline:
     def __init__(self, worker: Worker, stages: Sequence[str]) -> None:
         self.worker = worker
+        if set(stages) & set(MAIN_JOB):  # a worker that holds no shard must not run on another config either
+            MatchStage(worker.cluster.config, worker.store_of(0), published=True)
         self.apps: list[StageApp] = [
             import_module(f"pagefold.agents.{name}").build(worker) for name in stages
         ]

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 
 from aiokafka import ConsumerRecord
 
+from pagefold.extraction.templates.reports import site_summary
 from pagefold.schemas.events import Arrival
 from pagefold.stages.intake import Intake, Taken, dead_letter
 from pagefold.streams.changes import route
@@ -20,6 +21,8 @@ from pagefold.streams.runtime.worker import Worker
 
 log = logging.getLogger(__name__)
 
+_SITES_REPORTED = 50  # each is a time series
+
 
 class Extracting:
     def __init__(self, worker: Worker) -> None:
@@ -32,6 +35,7 @@ class Extracting:
         self._publisher: Publisher | None = None
         self._noticed: set[str] = set()
         self._lull = Lull()
+        self._sites: Counter[str] = Counter()  # records from each since the last settling
 
     async def handle(self, batch: Batch) -> None:
         await self._open()
@@ -58,6 +62,7 @@ class Extracting:
 
     async def _settle(self) -> None:
         await self._step([], [], Intake.settle)
+        self._report_fit()
         for notice in self._intake.notices() if self._intake else []:  # by now they speak of enough input
             if notice not in self._noticed:
                 self._noticed.add(notice)
@@ -78,17 +83,26 @@ class Extracting:
         await publish_fitted(await self._open(), messages, "extract")
         intake.confirm()
         self._intake = intake
-        _report(taken)
+        self._report(taken)
 
     async def _refuse(self, record: ConsumerRecord, reason: str) -> None:
         arrival = to_arrival(record)
         letter = letter_for_input(self._cluster, dead_letter(arrival, reason), arrival)
         await publish_fitted(await self._open(), [letter], "extract")
 
+    def _report(self, taken: Taken) -> None:
+        for kind, count in taken.counts.items():
+            metrics.INPUTS.labels(kind).inc(count)
+        from_pages = [record for change in taken.changes for record in change.records if record.url]
+        self._sites.update(record.source for record in from_pages)
+        steps = Counter(step for record in from_pages for step in (record.found_by or {}).values())
+        for step, count in steps.items():
+            metrics.VALUES.labels(step).inc(count)
 
-def _report(taken: Taken) -> None:
-    for kind, count in taken.counts.items():
-        metrics.INPUTS.labels(kind).inc(count)
-    found = (record.found_by for change in taken.changes for record in change.records if record.found_by)
-    for step, count in Counter(step for steps in found for step in steps.values()).items():
-        metrics.VALUES.labels(step).inc(count)
+    def _report_fit(self) -> None:
+        if self._sites:
+            metrics.TEMPLATE_FIT.clear()
+        for site, _ in self._sites.most_common(_SITES_REPORTED):
+            if (summary := site_summary(self._store, site)) and summary.fit is not None:
+                metrics.TEMPLATE_FIT.labels(site).set(summary.fit)
+        self._sites.clear()

@@ -11,6 +11,7 @@ import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
+from pagefold.schemas.secrets import read_secret
 from pagefold.store.base import (
     LOCK_PATIENCE_SECONDS,
     ConflictError,
@@ -48,7 +49,10 @@ class RedisStore(Store):
             self.name = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
             # redis-py would repeat a write that timed out, and report success.
             no_retry = Retry(NoBackoff(), 0)
-            self._redis: Any = redis.Redis.from_url(url, retry=no_retry, socket_timeout=60, protocol=2)
+            password = read_secret("PAGEFOLD_REDIS_PASSWORD")  # one in the address wins
+            self._redis: Any = redis.Redis.from_url(
+                url, password=password, retry=no_retry, socket_timeout=60, protocol=2
+            )
         except ValueError:
             raise StoreError("not a Redis address: write it as redis://HOST:PORT/DATABASE") from None
         self._write = self._redis.register_script(_WRITE)

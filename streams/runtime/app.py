@@ -12,7 +12,7 @@ from faust.types import TP, TopicT
 from pagefold.store.base import ConflictError, StoreUnavailableError
 from pagefold.streams.cluster import KafkaUnavailableError
 from pagefold.streams.runtime import metrics
-from pagefold.streams.runtime.consumer import Batch, BatchConsumer
+from pagefold.streams.runtime.consumer import FAUST_LOG, Batch, BatchConsumer
 from pagefold.streams.runtime.health import Health
 from pagefold.streams.runtime.worker import Worker
 
@@ -41,6 +41,7 @@ class _WithoutProducer(BootStrategy):
 
 class StageApp(faust.App):
     BootStrategy = _WithoutProducer
+    logger = FAUST_LOG
 
     def __init__(self, worker: Worker, stage: str, handler: Handler) -> None:
         super().__init__(
@@ -88,9 +89,10 @@ class StageApp(faust.App):
             metrics.RETRIES.labels(self.stage).inc()
             self.health.report("batch", str(trouble))
             return False
+        batch.seconds = time.perf_counter() - began
         if batch.records:
             metrics.MESSAGES.labels(self.stage).inc(len(batch.records))
-            metrics.BATCH_SECONDS.labels(self.stage).observe(time.perf_counter() - began)
+            metrics.BATCH_SECONDS.labels(self.stage).observe(batch.seconds)
         self.health.clear("batch")
         return True
 

@@ -7,6 +7,7 @@ an assignment nothing is dropped or sought; after a rebalance, aiokafka starts f
 
 import asyncio
 import logging
+import math
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -23,11 +24,16 @@ if TYPE_CHECKING:
     from pagefold.streams.runtime.app import StageApp
 
 log = logging.getLogger(__name__)
+FAUST_LOG = logging.getLogger("faust")  # or what our subclasses inherit would be logged as ours
 
 _IDLE_MILLISECONDS = 500  # without input, a stage gets an empty batch this often
+# Batches are sized to take about this long. One that outlasted a rebalance would be done in vain.
+_BATCH_SECONDS = 3.0
+_FIRST_BATCH = 100
 _COMMIT_SECONDS = 1.0
 _ANSWER_SECONDS = 10.0
 _REDELIVERY_SECONDS = 1.0
+_FETCH_MILLISECONDS = 200  # a partition that a fetch left out waits this long for the next
 _FETCH_BYTES = 512 * 2**10  # for each partition; a larger message still gets through
 _REBALANCE_SECONDS = 25  # to finish a batch; below the request timeout, since a join waits this long
 _NEVER = 2**31 - 1
@@ -40,6 +46,7 @@ class Batch:
     positions: dict[TopicPartition, int]  # what to commit once it is handled
     epoch: int  # how many rebalances had begun when it was fetched
     settled: bool = False  # the stage has nothing left to do until more input comes
+    seconds: float = 0.0  # that handling it took
     started: bool = False
     ended: asyncio.Event = field(default_factory=asyncio.Event)
 
@@ -48,6 +55,7 @@ class _Thread(AIOKafkaConsumerThread):
     """Keeps up the heartbeats while a batch has the main thread."""
 
     app: "StageApp"
+    logger = FAUST_LOG
 
     def _create_worker_consumer(self, transport: Any) -> AIOKafkaConsumer:
         cluster = self.app.worker.cluster
@@ -58,6 +66,7 @@ class _Thread(AIOKafkaConsumerThread):
             enable_auto_commit=False,
             auto_offset_reset="earliest",
             isolation_level="read_committed",
+            fetch_max_wait_ms=_FETCH_MILLISECONDS,
             max_partition_fetch_bytes=_FETCH_BYTES,
             session_timeout_ms=session_ms,
             heartbeat_interval_ms=session_ms // 10,
@@ -65,17 +74,32 @@ class _Thread(AIOKafkaConsumerThread):
             max_poll_interval_ms=_NEVER,  # a stage may wait out a long outage of its store
         )
 
-    async def fetch(self) -> Batch:
+    async def fetch(self, most: int) -> Batch:
         consumer = self._ensure_consumer()
-        fetched = await consumer.getmany(timeout_ms=_IDLE_MILLISECONDS, max_records=self.app.worker.batch)
-        records = [record for part in fetched.values() for record in part]
-        positions = {partition: part[-1].offset + 1 for partition, part in fetched.items()}
-        batch = Batch(records, set(consumer.assignment()), positions, self.app.rebalancing_count)
-        if not records:  # the markers of transactions take up offsets too
-            with suppress(TimeoutError, IllegalStateError):
-                async with asyncio.timeout(_IDLE_MILLISECONDS / 1000):
-                    batch.positions = {each: await consumer.position(each) for each in batch.partitions}
+        epoch = self.app.rebalancing_count
+        fetched = await consumer.getmany(timeout_ms=_IDLE_MILLISECONDS, max_records=most)
+        partitions = set(consumer.assignment())
+        if fetched:  # records come only from the current assignment, even if that began during the wait
+            records = [record for part in fetched.values() for record in part]
+            positions = {partition: part[-1].offset + 1 for partition, part in fetched.items()}
+            return Batch(records, partitions, positions, self.app.rebalancing_count)
+        # The wait can end in the midst of a rebalance. The earlier epoch then voids these partitions.
+        batch = Batch([], partitions, {}, epoch)
+        with suppress(TimeoutError, IllegalStateError):
+            async with asyncio.timeout(_IDLE_MILLISECONDS / 1000):
+                # The markers of transactions take up offsets too.
+                batch.positions = {each: await consumer.position(each) for each in partitions}
         return batch
+
+    async def report_losses(self) -> None:
+        """Kafka deletes old messages, read or not, and aiokafka steps over the gap in silence."""
+        consumer = self._ensure_consumer()
+        with suppress(TimeoutError, KafkaError):
+            async with asyncio.timeout(_ANSWER_SECONDS):
+                held = list(consumer.assignment())
+                for each, first in (await consumer.beginning_offsets(held)).items() if held else ():
+                    if (committed := await consumer.committed(each)) is not None and committed < first:
+                        log.error("%s[%d]: Kafka deleted %d unread messages", *each, first - committed)
 
     async def check_in(self, offsets: dict[TopicPartition, int], remark: str) -> int:
         """Commits, or with nothing to commit only makes sure that Kafka answers. Returns the lag."""
@@ -91,6 +115,7 @@ class _Thread(AIOKafkaConsumerThread):
 
 class BatchConsumer(Consumer):
     app: "StageApp"
+    logger = FAUST_LOG
     _thread: _Thread
 
     def __init__(self, *arguments: Any, **settings: Any) -> None:
@@ -117,12 +142,18 @@ class BatchConsumer(Consumer):
 
     async def _drain_messages(self, fetcher: Any) -> None:
         health = self.app.health
+        most, epoch = _FIRST_BATCH, -1
         try:
             while not self.app.worker.stopping:
-                batch = await self._thread.call_thread(self._thread.fetch)
+                batch = await self._thread.call_thread(self._thread.fetch, min(most, self.app.worker.batch))
                 health.beat()
+                if batch.epoch != epoch and self.owns(batch):
+                    epoch = batch.epoch
+                    await self._thread.call_thread(self._thread.report_losses)
                 if batch.partitions:
                     await self._deliver(batch)
+                if batch.records and batch.seconds:
+                    most = math.ceil(len(batch.records) * _BATCH_SECONDS / batch.seconds)
                 if time.monotonic() >= self._commit_due and self.owns(batch):
                     await self._commit_handled()
         except Exception as error:
@@ -154,7 +185,7 @@ class BatchConsumer(Consumer):
             )
             health.clear("kafka")
         except (CommitFailedError, IllegalStateError):
-            log.info("a rebalance overtook a commit: the last batches will be handled again")
+            health.report("kafka", "a rebalance overtook a commit", expected=True)
         except TimeoutError:
             health.report("kafka", f"Kafka at {self.app.worker.cluster.name} does not answer")
         except KafkaError as error:

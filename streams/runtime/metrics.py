@@ -21,5 +21,6 @@ INPUTS = Counter("pagefold_inputs", "Input events, by what they turned out to be
 VALUES = Counter(
     "pagefold_extracted_values", "Values taken from pages, by the step that found them.", ["step"]
 )
+TEMPLATE_FIT = Gauge("pagefold_template_fit", "Share of a busy site's latest pages that fit.", ["site"])
 ENTITY_EVENTS = Counter("pagefold_entity_events", "Entities created, merged, split and so on.", ["type"])
 STORED = Gauge("pagefold_stored", "Records, entities and doubtful pairs in a shard.", ["shard", "kind"])

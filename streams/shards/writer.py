@@ -91,6 +91,8 @@ class ShardWriter:
         """Publishes what the store has and Kafka lacks."""
         if self.stage.fence.value is None:  # nothing was ever stored
             self._whole = self._wanted
+        elif self.published is None and self.checkpoint.number == 1:  # the outbox may hold all there is
+            self._whole = self.checkpoint.whole
         if self.checkpoint.number > (self.published.number if self.published else 0):
             await self.publish()
         if self._whole != self._wanted:
@@ -116,7 +118,9 @@ class ShardWriter:
 
     def commit(self, messages: Iterable[Message], reached: Checkpoint) -> None:
         """The first half of a step. `reached` has the number of the step before."""
-        outbox = Outbox(msgspec.structs.replace(reached, number=reached.number + 1), list(messages))
+        outbox = Outbox(
+            msgspec.structs.replace(reached, number=reached.number + 1, whole=self._whole), list(messages)
+        )
         self.stage.commit({OUTBOXES: {b"%d" % self.shard: msgspec.msgpack.encode(outbox)}})
         self._outbox = outbox
 

@@ -107,6 +107,13 @@ class Pipeline:
             for arrivals in read_batches([path], self.cluster.config, 1000):
                 sender.send(arrivals)
 
+    def create_topic(self, topic, partitions=1, settings=None):
+        from confluent_kafka.admin import AdminClient, NewTopic
+
+        admin = AdminClient({"bootstrap.servers": self.broker})
+        admin.create_topics([NewTopic(topic, partitions, config=settings or {})])[topic].result(60)
+        wait_for(lambda: topic in admin.list_topics(timeout=60).topics, f"the topic {topic}")
+
     def produce(self, topic, values):
         """Sends bytes without key or headers, as a crawler would."""
         from confluent_kafka import Producer
@@ -149,11 +156,11 @@ class Pipeline:
             entity["id"]: entity for entity in json_lines(self.command("export", "--format", "jsonl").stdout)
         }
 
-    def wait_for(self, condition, what, seconds=120):
+    def wait_for(self, condition, what, seconds=90):
         try:
             return wait_for(condition, what, seconds)
         except TimeoutError as error:
-            logs = "".join(f"\n{each.log_path.name}:\n{each.log[-3000:]}" for each in self.workers[-4:])
+            logs = "".join(f"\n{each.log_path.name}:\n{each.log[-1500:]}" for each in self.workers[-4:])
             raise TimeoutError(f"{error}{logs}") from None
 
     def wait_for_groups(self, *groups):
@@ -161,17 +168,27 @@ class Pipeline:
         wanted = {frozenset(group.split()) for group in groups}
         self.wait_for(lambda: self.groups() == wanted, f"the entities {groups}")
 
-    def is_settled(self):
+    def report(self):
         from pagefold.streams.report import pipeline_report
 
-        return all(stage.settled for stage in asyncio.run(pipeline_report(self.cluster)).stages.values())
+        return asyncio.run(pipeline_report(self.cluster))
+
+    def is_drained(self):
+        return not any(stage.lag for stage in self.report().stages.values())
 
     def settle(self):
-        self.wait_for(self.is_settled, "the workers to finish")
+        self.wait_for(
+            lambda: all(each.settled for each in self.report().stages.values()), "the workers to finish"
+        )
 
 
 def groups_of(entities):
     return {frozenset(member["id"] for member in entity["members"]) for entity in entities}
+
+
+def unordered(entities):
+    """A rebuild may list an entity's members in another order."""
+    return {key: each | {"members": sorted(each["members"], key=str)} for key, each in entities.items()}
 
 
 @pytest.fixture
