@@ -78,7 +78,7 @@ class Matching:
             self._quarantines.setdefault(shard, Quarantine(store, f"match{shard}", _position))
             writer = self._writers[shard] = ShardWriter(self._cluster, store, shard)
             await writer.take_over()
-            writer.load(MatchStage(self._cluster.config, store, shard, published=True))
+            await writer.load(MatchStage(self._cluster.config, store, shard, published=True))
             await writer.catch_up(self._on_progress)
             log.info("match: shard %d goes on from commit %d", shard, writer.checkpoint.number)
             _report(writer.stage, Outcome())

@@ -44,7 +44,7 @@ async def rebuild(
             pass
     for shard, store in shards:
         async with ShardWriter(cluster, store, shard) as writer:
-            if writer.published and (force or not _in_step(cluster, store, writer)):
+            if writer.published and (force or not await _in_step(cluster, store, writer)):
                 yield await _rebuild(cluster, store, writer, writer.published)
 
 
@@ -53,9 +53,9 @@ def _as_stored(cluster: Cluster, store: Store, shard: int) -> MatchStage:
     return MatchStage(config, store, shard, published=True)
 
 
-def _in_step(cluster: Cluster, store: Store, writer: ShardWriter) -> bool:
+async def _in_step(cluster: Cluster, store: Store, writer: ShardWriter) -> bool:
     try:
-        writer.load(_as_stored(cluster, store, writer.shard))
+        await writer.load(_as_stored(cluster, store, writer.shard))
     except OutOfStepError:
         return False
     return True
@@ -114,7 +114,7 @@ async def apply_config(cluster: Cluster, store: Store, shard: int) -> int | None
     if not differences(stored, cluster.config):
         return None
     async with ShardWriter(cluster, store, shard) as writer:
-        writer.load(_as_stored(cluster, store, shard))
+        await writer.load(_as_stored(cluster, store, shard))
         await writer.catch_up()
         writer.stage, outcome = rescore(cluster.config, store, shard, published=True)
         if stored.fields != cluster.config.fields:  # values were cleaned again

@@ -74,12 +74,16 @@ class ShardWriter:
     async def __aexit__(self, *_: object) -> None:
         await self.close()
 
-    def load(self, stage: MatchStage) -> None:
+    async def load(self, stage: MatchStage) -> None:
         """Takes a stage that was opened after `take_over`. May raise OutOfStepError."""
         self.stage = stage
         row = self._store.get(OUTBOXES, b"%d" % self.shard)
         self._outbox = msgspec.msgpack.decode(row, type=Outbox) if row else Outbox()
         if self.published and not 0 <= self.checkpoint.number - self.published.number <= 1:
+            # A rival may just have moved on since we looked. If so, we are fenced, and this fails.
+            await self._publisher.publish(
+                [mirror.checkpoint_message(self._cluster, self.shard, self.published)]
+            )
             found = f"is at commit {self.checkpoint.number:,} of" if row else "holds nothing of"
             raise OutOfStepError(
                 f"{self._store.name} {found} shard {self.shard}, but Kafka is at its commit "
