@@ -45,14 +45,13 @@ def check_topics(pipeline):
     return entities
 
 
-def compare_with_clean_run(entities, clean):
-    """No record is lost or kept too long, and none has old values. Returns how far the groupings agree."""
+def compare_with_clean_run(entities, clean, prices):
+    """No record is lost or kept too long, and no price is old. Returns how far the groupings agree."""
     records, clean_records = (set().union(*groups_of(each)) for each in (entities, clean))
     assert records == clean_records, (
         f"lost: {clean_records - records}, not withdrawn: {records - clean_records}"
     )
-    clean_fields = {groups_of([entity]).pop(): entity["fields"] for entity in clean}
     for entity in entities:
-        if entity["member_count"] == 1:
-            assert entity["fields"] == clean_fields.get(groups_of([entity]).pop(), entity["fields"])
+        latest = prices[entity["provenance"]["price"]["id"]]
+        assert entity["fields"]["price"]["amount"] == latest, f"{entity['id']} missed an update"
     return pairwise_f1(groups_of(entities), groups_of(clean))

@@ -68,7 +68,8 @@ class Harness:
         path = write_json_lines(pipeline.folder / "all.jsonl", self._workload.events)
         pipeline.configure(CONFIG + _SHARDS)
         clean = json_lines(pipeline.command("run", path, env={"PAGEFOLD_STATE": ""}).stdout)
-        return len(self._workload.events), compare_with_clean_run(list(entities.values()), clean)
+        agreement = compare_with_clean_run(list(entities.values()), clean, self._workload.prices)
+        return len(self._workload.events), agreement
 
     def _feed(self):
         self._pipeline.send(self._workload.take(_PORTION))

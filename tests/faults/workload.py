@@ -43,6 +43,7 @@ class Workload:
     def __init__(self, seed):
         self.events = []
         self.bad = 0
+        self.prices = {}  # the latest of each record
         self._random = random.Random(seed)
         self._products = []
         self._listings = []  # source, number and product
@@ -69,7 +70,10 @@ class Workload:
             if chance > 0.85:  # it now shows another product, and must leave its entity
                 listing[2] = self._random.choice(self._products)
         source, number, product = listing
-        return event_of(source, number, product | {"price": f"${self._random.randrange(90, 110)}.00"})
+        price = self._random.randrange(90, 110)
+        event = event_of(source, number, product | {"price": f"${price}.00"})
+        self.prices[event.get("url") or event["id"]] = price
+        return event
 
     def new_product(self):
         choose = self._random.choice
