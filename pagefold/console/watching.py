@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from pagefold.streams.cluster import Cluster
     from pagefold.streams.report import PipelineReport
 
-MOST_LETTERS = 100
+MOST_LETTERS = 50  # each may hold a whole page
 _MOST_SITES = 1000
 _PATIENCE_SECONDS = 20
 _SECONDS_BETWEEN_LOOKS = 5

@@ -98,11 +98,11 @@ function fieldRow(name, { fields, provenance, members, merged_from: size }) {
   });
   const reasons = origin && [
     origin.source,
-    origin.found_by && words(origin.found_by),
-    size > 1 && `${words(origin.rule)}, ${count(origin.agreeing)} of ${count(size)}`,
+    size > 1 && `${words(origin.rule)} (${count(origin.agreeing)}/${count(size)})`,
   ];
-  const note =
-    origin && html("small.muted", { title: recordName(origin) }, reasons.filter(Boolean).join(" · "));
+  const title =
+    origin && `From ${recordName(origin)}${origin.found_by ? `, found by ${origin.found_by}` : ""}`;
+  const note = origin && html("small.muted", { title }, reasons.filter(Boolean).join(" · "));
   return html("tr", html("th", value(name)), html("td.merged", value(merged), note), cells);
 }
 

@@ -32,6 +32,11 @@ export async function review({ signal }) {
   }
 
   const act = attempt(async (action) => {
+    question.ariaBusy = "true"; // an answer that makes the scorer learn can take a moment
+    await perform(action).finally(() => (question.ariaBusy = "false"));
+  });
+
+  async function perform(action) {
     if (action === "undo") {
       if (!answers.length) return;
       await decide([answers[0].evidence], "undo");
@@ -43,7 +48,7 @@ export async function review({ signal }) {
       current = null; // so that the pair is not answered twice if the next one fails to load
       await showNext();
     }
-  });
+  }
 
   function buttons() {
     return [

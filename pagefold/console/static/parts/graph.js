@@ -49,7 +49,9 @@ export function weakestBond({ nodes, edges }) {
   const bonds = [...edges].filter(
     ([, edge]) => edge.probability >= MATCH && nodes.get(recordName(edge.right)).member,
   );
-  return bonds.sort(([, a], [, b]) => a.probability - b.probability)[0]?.[0];
+  // Within a source, a pair is mostly a list row and its own page, which no score decides.
+  const rank = ({ left, right, probability }) => probability + (left.source === right.source);
+  return bonds.sort(([, a], [, b]) => rank(a) - rank(b))[0]?.[0];
 }
 
 export function edgeText(edge, nodes) {
@@ -104,7 +106,7 @@ function edgeLabel({ decision, probability }) {
 }
 
 function drawNode({ record, label, member }, { x, y }) {
-  const letters = [...(member ? record.source : `${label} ${record.source}`)];
+  const letters = [...(member ? record.source : label)];
   const caption =
     letters.length > LONGEST_LABEL ? `${letters.slice(0, LONGEST_LABEL - 1).join("")}…` : letters.join("");
   const radius = member ? NODE_RADIUS : NODE_RADIUS / 2;
