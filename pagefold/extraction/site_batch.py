@@ -65,7 +65,9 @@ class SiteBatch:
         for page in sorted(pages, key=lambda page: (not self._is_new_example(page.url), text_hash(page.url))):
             with self._guarded(page):
                 waiting += self._finish_or_wait(page)
-            if len(waiting) >= schedule.MOST_SAMPLE or _are_bulky(waiting):
+            # A settled template would finish the other pages before it had seen the example.
+            is_urgent = self._is_new_example(page.url) and any(each.is_settled for each in self._site.readers)
+            if is_urgent or len(waiting) >= schedule.MOST_SAMPLE or _are_bulky(waiting):
                 self._advance(waiting, self._is_due(waiting))
                 waiting = []
         self._advance(waiting, self._is_due(waiting))
@@ -102,7 +104,7 @@ class SiteBatch:
         if start := site.reach.start_of(page) if is_routine else None:
             visit = Visit(page, config, start)
             if result := steps.from_start(visit, site):
-                site.reach.note_success()
+                site.reach.note_success(page)
                 return visit, result
         visit = Visit(page, config)
         if start:

@@ -121,6 +121,9 @@ class Steps:
         record = self._start(visit, reading.fields)
         for step in reader.other_steps if reading.is_complete else self._steps_after_miss(reader, reading):
             self._fill(record, visit, step)
+        for name, value in reader.site_wide.items():
+            if record.fields.get(name) == value and name not in reading.fields and not visit.by_rule:
+                del record.fields[name]
         trusted = {name: reading.fields[name] for name in reader.trusted_fields if name in reading.fields}
         records = [self._finished(record, visit)] if record.fields else []
         is_near_miss = reader.is_settled and reading.fit >= FULL_FIT

@@ -8,7 +8,7 @@ from functools import cached_property
 from statistics import fmean
 from typing import NamedTuple
 
-from pagefold.extraction.labels import MENTION, concept_of, is_known_label, label_fit, label_key
+from pagefold.extraction.labels import MENTION, RELATED, concept_of, is_known_label, label_fit, label_key
 from pagefold.extraction.naming.columns import WHOLE, Column, Cut, Reason, first_texts
 from pagefold.extraction.naming.known import plain
 from pagefold.extraction.naming.quoting import match_quote
@@ -22,8 +22,8 @@ _LONGEST_HOLDER = 200  # of a price or a date; a longer text only mentions one
 _NUMERIC_TYPES = frozenset({"price", "phone", "year", "number"})
 _PART_TYPES = _NUMERIC_TYPES | {"email", "date"}
 # One value of these on every page is the site's own: its switchboard, say.
-_IDENTIFYING_TYPES = frozenset({"phone", "email", "address", "identifier", "url"})
-_ROWS_TO_BE_CONSTANT = 4
+IDENTIFYING_TYPES = frozenset({"phone", "email", "address", "identifier", "url"})
+ROWS_TO_BE_CONSTANT = 4
 _PLAIN_SHAPE = 0.75  # a value that fits this well needs no label
 _POSSIBLE_SHAPE = 0.1
 _LEAST_USEFULNESS = 0.2  # without a label
@@ -83,7 +83,7 @@ class Profile:
         self.texts = first_texts(column.values)
         self.distinct = list(dict.fromkeys(self.texts))
         self.coverage = len(self.texts) / max(len(column.values), 1)
-        self.is_constant = len(self.distinct) == 1 and len(self.texts) >= _ROWS_TO_BE_CONSTANT
+        self.is_constant = len(self.distinct) == 1 and len(self.texts) >= ROWS_TO_BE_CONSTANT
         self.has_known_label = any(map(is_known_label, column.labels[:1]))
         self.sample = [texts_in(value) for value in column.values if value][:_SAMPLED_VALUES]
         self.repeats = any(len(texts) > 1 for texts in self.sample)
@@ -147,8 +147,13 @@ def _is_admitted(
     guessed: float,
     is_other: bool,
 ) -> bool:
-    if profile.is_constant and spec.type in _IDENTIFYING_TYPES:
-        return signs["markup"] > 0
+    if profile.is_constant and spec.type in IDENTIFYING_TYPES:
+        is_labelled_place = (
+            spec.type == "address"
+            and signs["label"] >= RELATED
+            and profile.column.usefulness > _USEFUL_CONSTANT
+        )
+        return signs["markup"] > 0 or is_labelled_place
     if shape < _POSSIBLE_SHAPE or (
         spec.type == "identifier" and profile.repeats and not profile.has_known_label
     ):

@@ -106,7 +106,7 @@ class Compiler:
     def _landmarks(self, token: Token) -> Iterator[Token]:
         """Template texts shortly before the token, nearest first."""
         for text in self._sample.texts_before(token):
-            is_template = text.support >= self._sample.least_support and (text.is_label or not text.linked)
+            is_template = text.is_label or (text.support > 1 and not text.linked)
             if is_template and not text.prefix and len(text.text) <= LONGEST_LABEL:
                 yield text
 

@@ -158,9 +158,11 @@ def _absorb(draft: Draft, twin: Draft) -> None:
 
 def _is_alternative(kept: Draft, draft: Draft) -> bool:
     """As with "Director:" on some pages, and "Directors:" on the others."""
-    if not kept.column.labels or not draft.column.labels or kept.pattern or draft.pattern:
+    if not all(
+        each.locators[0].label and each.locators[0].hop < 2 and not each.pattern for each in (kept, draft)
+    ):
         return False
-    if len({label_key(each.column.labels[0]).removesuffix("s") for each in (kept, draft)}) > 1:
+    if len({label_key(each.locators[0].label).removesuffix("s") for each in (kept, draft)}) > 1:
         return False
     pairs = list(zip(kept.texts, draft.texts, strict=True))
     return all(not a or not b or a[0] == b[0] for a, b in pairs) and any(b and not a for a, b in pairs)

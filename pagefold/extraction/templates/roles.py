@@ -37,7 +37,11 @@ def sibling_roles(families: Sequence[list[Token]], least_support: int) -> list[l
                 items.append(((TEXT, token.text), token))
             elif token in marks:
                 items.append(((token.step, marks[token]), token))
-            elif label and label.first and token.step in repeated:
+            elif (
+                label
+                and label.first
+                and (token.step in repeated or (items[-1][1] is label and not token.step.value))
+            ):
                 items.append(((token.step, "after", label.first.prefix or label.first.text), token))
             else:
                 items.append((token.step, token))

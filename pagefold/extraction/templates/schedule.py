@@ -21,7 +21,7 @@ def is_due_in_flow(held: Collection[Held], new_digests: Collection[int]) -> bool
 def is_due_in_pause(held: Collection[Held]) -> bool:
     misfits = len({page.digest for page in held if not page.was_tried and not page.is_near_miss})
     near_misses = len({page.digest for page in held if not page.was_tried and page.is_near_miss})
-    is_young = LEAST_SAMPLE <= len(held) <= _FEW_PAGES
+    is_young = 1 < len(held) <= _FEW_PAGES
     return misfits >= (1 if is_young else LEAST_SAMPLE) or near_misses >= _NEAR_MISSES_A_ROUND
 
 

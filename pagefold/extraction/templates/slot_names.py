@@ -6,11 +6,20 @@ from functools import cached_property, partial
 from pagefold.extraction.labels import concept_of
 from pagefold.extraction.naming.choosing import name_columns
 from pagefold.extraction.naming.columns import Choice, named_rows
-from pagefold.extraction.naming.evidence import Guide, Profile, Quote, agreement, overlap
+from pagefold.extraction.naming.evidence import (
+    IDENTIFYING_TYPES,
+    ROWS_TO_BE_CONSTANT,
+    Guide,
+    Profile,
+    Quote,
+    agreement,
+    overlap,
+)
 from pagefold.extraction.naming.known import KnownValues, text_hash
 from pagefold.extraction.templates.library import CompiledSite
 from pagefold.extraction.templates.model import EMBEDDED, SINGLE, TRUSTED_SAMPLE, Site, Template
 from pagefold.schemas.config import Config
+from pagefold.schemas.records import Texts
 from pagefold.web.urls import canonical_url, site_of
 
 # A step runs on known pages if it fills a gap in this share of the sample. Guessing is slow and less sure.
@@ -106,6 +115,7 @@ class SlotNamer:
             if choice.reason in ("person", "example"):
                 site.taught_columns[choice.field] = columns[choice.sources[0].column]
         template.has_declared_fields = bool(self._fields)
+        template.site_wide = self._site_wide_values(template)
         template.other_steps = self._steps_worth_running(template, site)
 
     def _is_outvoted(self, choice: Choice, template: Template, guide: Guide) -> bool:
@@ -127,13 +137,21 @@ class SlotNamer:
                 return not agreement(template.slots[choice.sources[0].column].column, values, spec)
         return False
 
+    def _site_wide_values(self, template: Template) -> dict[str, Texts]:
+        return {
+            field: values[0]
+            for field, values in template.found_by_step.get(SINGLE, {}).items()
+            if field in self._fields and self._fields[field].type in IDENTIFYING_TYPES
+            if values[0] and len(values) == values.count(values[0]) >= ROWS_TO_BE_CONSTANT
+        }
+
     def _steps_worth_running(self, template: Template, site: Site) -> list[str]:
         if not self._fields:
             return [EMBEDDED] if template.found_by_step.get(EMBEDDED) else []
         rows = named_rows([slot.column for slot in template.slots], template.choices)
         missing = {
             field: {at for at in range(len(template.urls)) if not rows or field not in rows[at]}
-            for field in self._fields
+            for field in self._fields.keys() - template.site_wide.keys()
         }
         steps = []
         for step, share in _WORTH_RUNNING.items():
