@@ -131,14 +131,18 @@ class Catalog:
         """The record called "source:id", or the records of the page at this URL."""
         return [key for key in readings_of(name) if self._find(key)] or self._on_page(name)
 
-    def links(self, keys: Sequence[RecordKey]) -> list[Link]:
-        """The stored evidence that involves these records, strongest first. `left` is one of them."""
+    def links(self, keys: Sequence[RecordKey], limit: int | None = None) -> list[Link]:
+        """The stored evidence that involves these records, strongest first. `left` is one of them.
+
+        A record may have thousands of copies. `limit` keeps the pairs among these, then the strongest.
+        """
         links = []
         for shard in self._shards():
             own = set(filter(None, shard.ledger.numbers_of(keys)))
             evidence = shard.linker.evidence(sorted(own)) if own else {}
-            shard.ledger.records.get_many([number for pair in evidence for number in pair])
-            for pair, probability in evidence.items():
+            kept = sorted(evidence.items(), key=lambda item: (not own.issuperset(item[0]), -item[1]))[:limit]
+            shard.ledger.records.get_many([number for pair, _ in kept for number in pair])
+            for pair, probability in kept:
                 left, right = shard.ledger.records.get_many(pair if pair[0] in own else pair[::-1])
                 if left and right:
                     links.append(

@@ -12,6 +12,7 @@ from pagefold.schemas.records import RecordKey
 MATCH = 0.5  # the probability from which a pair speaks for a match
 _MOST_PAIRS = 10
 _MOST_RECORDS = 200  # of a large entity, only so many are followed
+_MOST_LINKS = 2000
 
 
 class Account(Struct):
@@ -25,7 +26,9 @@ class Account(Struct):
 def explain_pair(catalog: Catalog, left: Sequence[RecordKey], right: Sequence[RecordKey]) -> Account:
     """Where a side has several records, as a page or an entity does, their strongest pair is explained."""
     others = set(right)
-    pairs = [(key_of(link.left), key_of(link.right)) for link in catalog.links(left[:_MOST_RECORDS])]
+    pairs = [
+        (key_of(link.left), key_of(link.right)) for link in catalog.links(left[:_MOST_RECORDS], _MOST_LINKS)
+    ]
     pairs = [pair for pair in pairs if pair[1] in others]
     pairs += [(first, second) for first in left[:2] for second in right[:2] if first != second]
     if not pairs:
@@ -61,7 +64,7 @@ def _path(catalog: Catalog, start: RecordKey, end: RecordKey, entity: str) -> li
     paths: dict[RecordKey, list[Link]] = {start: []}
     frontier = [start]
     while frontier and end not in paths and len(paths) < _MOST_RECORDS:
-        links, frontier = catalog.links(frontier), []
+        links, frontier = catalog.links(frontier, _MOST_LINKS), []
         for link in links:
             if link.right_entity == entity and link.probability >= MATCH and key_of(link.right) not in paths:
                 paths[key_of(link.right)] = [*paths[key_of(link.left)], link]

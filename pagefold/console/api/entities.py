@@ -71,7 +71,7 @@ def entity_page(call: Call) -> object:
         "provenance": entity.provenance,
         "start": page.start,
         "members": list(map(asdict, members)),
-        "links": catalog.links(keys)[:_MOST_LINKS],
+        "links": catalog.links(keys, _MOST_LINKS),
         "decisions": list(map(statement_of, catalog.decisions_about(*keys)[:_MOST_DECISIONS])),
     }
 

@@ -48,7 +48,7 @@ function content({ status, history }) {
     ),
     card(
       "Scores",
-      "Pairs scored so far, on a logarithmic scale. The emptier the middle, the surer the matcher.",
+      "Pairs scored so far, on a square-root scale. The emptier the middle, the surer the matcher.",
       totals.scores.some(Boolean) ? scoreChart(totals.scores) : empty("No pair has been scored yet."),
     ),
     stages &&

@@ -38,13 +38,13 @@ export function timeChart(name, points) {
   return html("figure.time", { onpointermove, onpointerleave: () => fill(caption, ends) }, drawing, caption);
 }
 
-/** Heights are logarithmic: clear non-matches outnumber all other pairs many times over. */
+/** Heights are square roots: clear non-matches outnumber all other pairs many times over. */
 export function scoreChart(bins) {
-  const top = Math.log1p(Math.max(...bins));
+  const top = Math.sqrt(Math.max(...bins));
   const bars = bins.map((pairs, index) => {
     const [from, to] = [index / bins.length, (index + 1) / bins.length];
     const title = `${percent(from)} to ${percent(to)}: ${counted(pairs, "pair")}`;
-    const bar = html("span", { class: toneOf(from), style: { height: percent(Math.log1p(pairs) / top) } });
+    const bar = html("span", { class: toneOf(from), style: { height: percent(Math.sqrt(pairs) / top) } });
     return html("div", { title, role: "img" }, html("small", pairs > 0 && compact(pairs)), bar);
   });
   const labels = ["0%: different", "50%", "100%: the same"].map((label) => html("span", label));

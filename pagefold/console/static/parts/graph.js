@@ -11,6 +11,7 @@ const INNER = { x: 105, y: 80 };
 const NODE_RADIUS = 14;
 const LONGEST_LABEL = 18;
 const MOST_LABELLED_EDGES = 8;
+const MOST_NAMED_MEMBERS = 7;
 
 /** The nodes by record name, and the edges by pair name, of one page of an entity. */
 export function buildGraph({ id, members, links, decisions, start }) {
@@ -23,7 +24,12 @@ export function buildGraph({ id, members, links, decisions, start }) {
   const edges = new Map();
   for (const link of links) {
     if (!nodes.has(recordName(link.right)) && nodes.size < members.length + MOST_OUTSIDERS) {
-      const node = { record: link.right, label: link.right_entity, near: recordName(link.left) };
+      const node = {
+        record: link.right,
+        label: link.right_entity,
+        near: recordName(link.left),
+        inside: link.right_entity === id,
+      };
       nodes.set(recordName(link.right), node);
     }
     if (nodes.has(recordName(link.right))) edges.set(pairName(link), link);
@@ -79,7 +85,8 @@ export function drawGraph({ nodes, edges }, pick) {
     );
     lines.set(name, line);
   }
-  const dots = [...nodes].map(([name, node]) => drawNode(node, places.get(name)));
+  const crowded = [...nodes.values()].filter(({ member }) => member).length > MOST_NAMED_MEMBERS;
+  const dots = [...nodes].map(([name, node]) => drawNode(node, places.get(name), crowded));
   const drawing = svg(
     "svg",
     { viewBox: "-235 -170 470 350", "aria-label": "Graph of the evidence" },
@@ -105,8 +112,8 @@ function edgeLabel({ decision, probability }) {
   return decision?.verdict ?? (probability === undefined ? "" : chance(probability));
 }
 
-function drawNode({ record, label, member }, { x, y }) {
-  const letters = [...(member ? record.source : label)];
+function drawNode({ record, label, member, inside }, { x, y }, crowded) {
+  const letters = [...(member || inside ? record.source : label)];
   const caption =
     letters.length > LONGEST_LABEL ? `${letters.slice(0, LONGEST_LABEL - 1).join("")}…` : letters.join("");
   const radius = member ? NODE_RADIUS : NODE_RADIUS / 2;
@@ -116,7 +123,7 @@ function drawNode({ record, label, member }, { x, y }) {
     svg("title", recordName(record)),
     svg("circle", { r: radius }),
     member && svg("text.label", label),
-    svg("text", { y: (radius + 10) * (y < -1 ? -1 : 1) }, caption),
+    !(member && crowded) && svg("text", { y: (radius + 10) * (y < -1 ? -1 : 1) }, caption),
   );
 }
 
