@@ -6,6 +6,7 @@ It starts its own Kafka and Redis, as the tests do, and generates its input. Run
 """
 
 import json
+import os
 import random
 import resource
 import signal
@@ -86,7 +87,7 @@ class Bench:
             workers = [pipeline.start(*each) for each in stages]
             pipeline.send(events[:WARM_UP])
             pipeline.settle()
-            before = [worker.metric("process_cpu_seconds_total") for worker in workers]
+            before = [cpu_seconds(worker.pid) for worker in workers]
             for worker in workers:
                 worker.send_signal(signal.SIGSTOP)
             pipeline.send(events[WARM_UP:])
@@ -96,7 +97,7 @@ class Bench:
             pipeline.wait_for(lambda: time.sleep(1) or pipeline.is_drained(), "the backlog")
             ended = max(at for _, at in first_sightings(pipeline, len(events)).values())
             pipeline.settle()
-            after = [worker.metric("process_cpu_seconds_total") for worker in workers]
+            after = [cpu_seconds(worker.pid) for worker in workers]
         timed = len(events) - WARM_UP
         return [(end - start) / timed for start, end in zip(before, after, strict=True)], timed / (
             ended - began
@@ -131,6 +132,17 @@ class Bench:
             began = time.time()
             pipeline.send(pages)
             return max(at for at, _ in first_sightings(pipeline, len(pages)).values()) - began
+
+
+def cpu_seconds(pid: int) -> float:
+    """Of a process and its children, on Linux. Site rules run in a child."""
+    ticks = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:15]
+    children = (
+        child for path in Path(f"/proc/{pid}/task").glob("*/children") for child in path.read_text().split()
+    )
+    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK") + sum(
+        cpu_seconds(int(child)) for child in children
+    )
 
 
 def first_sightings(pipeline: Pipeline, records: int) -> dict[str, tuple[float, float]]:

@@ -3,10 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 import msgspec
-from xxhash import xxh3_64_intdigest
 
-from pagefold.matching.forms.codes import alphanumeric
-from pagefold.matching.forms.text import fold
+from pagefold.matching.partition import partition_of
 from pagefold.schemas.records import Change, Record, RecordKey, Replacement
 from pagefold.streams.cluster import Cluster
 from pagefold.streams.publishing import Message
@@ -66,6 +64,5 @@ def route(cluster: Cluster, changes: Sequence[Change]) -> list[Message]:
 
 def shard_of(record: Record, key_field: str | None, shards: int) -> int:
     """Records without a key go to shard 0."""
-    value = record.values.get(key_field or "", "")
-    key = alphanumeric(fold(str(value[0] if isinstance(value, tuple) else value)))
-    return xxh3_64_intdigest(key.encode()) % shards if key else 0
+    value = record.values.get(key_field or "")
+    return 0 if value is None else partition_of(value) % shards

@@ -19,6 +19,7 @@ from pagefold.streams.topics import Layout, ensure_topics
 _BATCH_BYTES = 256 * 2**10
 _FRAMING_BYTES = 1024  # more than Kafka adds to one message with our headers' names
 _CLOSING_SECONDS = 2
+_RETRY_MILLISECONDS = 20  # a transaction that closely follows another is often told to try again
 
 
 class Message(Struct, array_like=True, omit_defaults=True, gc=False):
@@ -43,6 +44,7 @@ class Publisher:
             enable_idempotence=True,
             transactional_id=transactional_id,
             compression_type="zstd",
+            retry_backoff_ms=_RETRY_MILLISECONDS,
             max_batch_size=_BATCH_BYTES,
         )
         self._layout: Layout = {}
