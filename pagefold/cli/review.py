@@ -36,6 +36,9 @@ class Session:
     def catalog(self) -> Catalog:
         return self.deployment.catalog()
 
+    def reviews(self, limit: int) -> list[Review]:
+        return self.deployment.read(lambda: self.catalog.reviews(limit))
+
     def decide(self, pairs: list[Question], verdict: Verdict) -> None:
         decided = decide(self.deployment, made_now(pairs, verdict, self.who))
         if self.as_json:
@@ -44,7 +47,7 @@ class Session:
 
 
 def _list(session: Session) -> None:
-    reviews = session.catalog.reviews(session.limit)
+    reviews = session.reviews(session.limit)
     if session.as_json:
         print_json_lines(reviews)
     elif reviews:
@@ -85,7 +88,7 @@ def _read_key() -> str:
 
 
 def _next_review(session: Session, seen: set[Question]) -> Review | None:
-    for review in session.catalog.reviews(len(seen) + 1):
+    for review in session.reviews(len(seen) + 1):
         if _question(review) not in seen:
             seen.add(_question(review))
             return review

@@ -36,7 +36,7 @@ def build_app(deployment: Deployment, guard: Guard) -> web.Application:
         async def handle(request: web.Request) -> web.Response:
             parameters = {**request.query, **request.match_info}
             call = Call(deployment, watcher, writing, parameters, await request.read())
-            return _json(await asyncio.to_thread(endpoint.answer, call))
+            return _json(await asyncio.to_thread(endpoint.respond, call))
 
         return handle
 

@@ -8,8 +8,11 @@ from hypothesis import strategies as st
 
 from pagefold.console.api import ENDPOINTS, entities
 from pagefold.console.api.overview import joint_history
+from pagefold.console.deployment import open_deployment
 from pagefold.entities.statistics import Point
-from tests.support.console import CLEAR_FIRMS, fill, firm, key, serving
+from pagefold.schemas.config import Config
+from pagefold.store import open_store
+from tests.support.console import CLEAR_FIRMS, directory_page, fill, firm, key, serving
 
 
 def test_the_overview_counts_what_is_stored_on_either_store(state):
@@ -142,3 +145,42 @@ def test_every_route_is_documented():
     manual = (Path(__file__).parents[2] / "docs/console.md").read_text(encoding="utf-8")
     documented = set(re.findall(r"^\| `(GET|POST) (/api/[^`?]+)", manual, re.MULTILINE))
     assert documented == {(endpoint.method, endpoint.path) for endpoint in ENDPOINTS}
+
+
+def test_a_store_without_records_or_fields_has_empty_pages(tmp_path):
+    open_store(state := str(tmp_path / "empty.db")).close()
+    with serving(state) as console:
+        assert console.get("overview")["history"] == []
+        assert console.get("entities")["entities"] == console.get("entities", q="oak")["entities"] == []
+        assert console.get("reviews")["reviews"] == console.get("decisions")["decisions"] == []
+        console.post("match", {"name": "Oak Stool"}, status=400)
+
+
+def test_copies_of_a_listing_are_taken_out_together(firms):
+    page = directory_page(1)
+    copy = page | {"url": f"{page['url']}?utm_source=feed"}
+    other = page | {"url": "https://other.example/1"}
+    fill(firms, [page, copy, other])
+    with serving(firms) as console:
+        assert console.entity_of(page["url"]) == console.entity_of(other["url"])
+        console.post("take-out", {"record": key(f"minglu.example:{page['url']}")})
+        assert (
+            console.entity_of(page["url"])
+            == console.entity_of(copy["url"])
+            != console.entity_of(other["url"])
+        )
+
+
+def test_a_read_that_a_commit_trips_up_is_tried_again(firms):
+    arrivals = [firm("x:1", "Quartz Optics")]
+
+    def tripping():
+        if arrivals:
+            fill(firms, [arrivals.pop()])
+            raise KeyError
+        return "read"
+
+    with open_deployment(Config(), str(firms), None) as deployment:
+        assert deployment.read(tripping) == "read"
+        with pytest.raises(ZeroDivisionError):  # with no commit to blame, a fault is not hidden
+            deployment.read(lambda: 1 / 0)

@@ -1,4 +1,8 @@
 import json
+import socket
+import time
+from itertools import count
+from types import SimpleNamespace
 
 import pytest
 
@@ -48,3 +52,35 @@ def test_a_stage_is_stalled_only_without_any_sign_of_progress(firms, lags, secon
             seen = seen.followed_by(PipelineReport({"match": StageReport(1, lag)}, 0), [], end - age)
         problems = assess(deployment, seen, []).problems
     assert ["match is stalled" in problem for problem in problems] == [True] * is_stalled
+
+
+@pytest.fixture
+def broker():
+    """An address that is ours, and where nothing listens."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"127.0.0.1:{held.getsockname()[1]}"
+
+
+def test_a_kafka_that_is_away_is_the_problem(pagefold, firms, broker):
+    result = pagefold("status", "--state", firms, "--broker", broker, exit_code=1)
+    assert f"Kafka at {broker}" in result.stdout
+    assert "records       46" in result.stdout
+
+
+@pytest.mark.parametrize(("later_lag", "exit_code"), [(7, 1), (3, 0)])
+def test_waiting_work_is_watched_until_it_moves_or_stalls(
+    pagefold, firms, broker, monkeypatch, later_lag, exit_code
+):
+    lags = iter([7, 7])
+
+    async def pipeline_report(_cluster):
+        return PipelineReport({"match": StageReport(1, next(lags, later_lag))}, 0)
+
+    clock = count(time.time() + STALLED_SECONDS, STALLED_SECONDS / 4)
+    monkeypatch.setattr("pagefold.streams.report.pipeline_report", pipeline_report)
+    monkeypatch.setattr("pagefold.console.watching.time", SimpleNamespace(time=lambda: next(clock)))
+    monkeypatch.setattr("pagefold.cli.status._SECONDS_BETWEEN_LOOKS", 0)
+    result = pagefold("status", "--state", firms, "--broker", broker, exit_code=exit_code)
+    assert "watching match" in result.stderr
+    assert ("match is stalled" in result.stdout) == bool(exit_code)

@@ -44,3 +44,10 @@ class Endpoint(NamedTuple):
     method: Literal["GET", "POST"]
     path: str
     answer: Callable[[Call], object]
+    writes: bool = False
+
+    def respond(self, call: Call) -> object:
+        if self.writes:
+            with call.writing:
+                return self.answer(call)
+        return call.deployment.read(lambda: self.answer(call))

@@ -68,8 +68,7 @@ def take_out(call: Call) -> object:
 
 
 def _decide(call: Call, pairs: Sequence[Question], verdict: Verdict, who: str | None) -> object:
-    with call.writing:
-        decided = decide(call.deployment, made_now(pairs, verdict, who or user_name()), _PATIENCE_SECONDS)
+    decided = decide(call.deployment, made_now(pairs, verdict, who or user_name()), _PATIENCE_SECONDS)
     return {
         "state": decided.state,
         "decisions": list(map(statement_of, decided.decisions)),
@@ -80,6 +79,6 @@ def _decide(call: Call, pairs: Sequence[Question], verdict: Verdict, who: str | 
 ENDPOINTS = [
     Endpoint("GET", "/api/reviews", reviews),
     Endpoint("GET", "/api/decisions", decisions),
-    Endpoint("POST", "/api/decisions", answer),
-    Endpoint("POST", "/api/take-out", take_out),
+    Endpoint("POST", "/api/decisions", answer, writes=True),
+    Endpoint("POST", "/api/take-out", take_out, writes=True),
 ]

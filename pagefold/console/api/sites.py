@@ -51,8 +51,7 @@ def name(call: Call) -> object:
     # Only the user's own config has the labels and examples that name the site's other slots.
     config = deployment.config if deployment.config.fields else deployment.catalog().config
     name_slot(config, deployment.store, call.parameters["site"], naming.key, naming.field)
-    with call.writing:
-        changed = _extract_held_pages(deployment)
+    changed = _extract_held_pages(deployment)
     return site(call) | {"changed_entities": changed}
 
 
@@ -79,5 +78,5 @@ def _shown(template: TemplateReport) -> object:
 ENDPOINTS = [
     Endpoint("GET", "/api/sites", sites),
     Endpoint("GET", "/api/sites/{site}", site),
-    Endpoint("POST", "/api/sites/{site}/slots", name),
+    Endpoint("POST", "/api/sites/{site}/slots", name, writes=True),
 ]
