@@ -29,8 +29,8 @@ def tidy(text: str) -> str:
 
 def is_hidden(node: LexborNode) -> bool:
     """Whether the element's own attributes hide it. Style sheets are not read."""
-    attributes = node.attrs
-    return "hidden" in attributes or ("style" in attributes and hides(attributes.sget("style")))
+    attributes = node.attributes  # `attrs` is slower for names that are absent
+    return "hidden" in attributes or ("style" in attributes and hides(attributes["style"] or ""))
 
 
 def hides(style: str) -> bool:

@@ -41,8 +41,8 @@ def stands_aside(node: Node, page: Node) -> bool:
     """Whether the element is a menu, a footer, a side box or an overlay."""
     if node.tag == TEXT or node is page:
         return False
-    attributes = node.source.attrs
-    names = f"{attributes.sget('class')} {attributes.sget('id')} {attributes.sget('role')}"
+    attributes = node.source.attributes
+    names = f"{attributes.get('class', '')} {attributes.get('id', '')} {attributes.get('role', '')}"
     share = (node.mass - node.menu_mass) / (page.mass - page.menu_mass + 1)
     if share < _NAMED_WRAPPER_SHARE and _mention(_ASIDE_WORDS, names):
         return True

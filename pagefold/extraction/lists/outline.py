@@ -51,7 +51,7 @@ class Node(Struct, eq=False, gc=False):
 
     @property
     def role(self) -> str:
-        return "" if self.tag == TEXT else _role(self.source.attrs.get("class"))
+        return "" if self.tag == TEXT else _role(self.source.attributes.get("class"))
 
     def attribute(self, name: str) -> str:
         return "" if self.tag == TEXT else self.source.attrs.sget(name)
@@ -118,34 +118,37 @@ def _read(element: LexborNode, tag: str, depth: int, bits: _Kinds) -> Node | Non
     first_text = ""
     texts = mass = own_mass = menu_mass = kinds = 0
     for source in element.iter(True, True):
-        child_tag: str = source.tag  # type: ignore[assignment]
-        if child_tag in _SKIPPED:
-            continue
-        if child_tag == TEXT or depth > _DEEPEST:
-            if not (text := (source.text_content or text_of(source)).strip()):
+        text = source.text_content
+        if text is None:
+            child_tag: str = source.tag  # type: ignore[assignment]
+            if child_tag in _SKIPPED:
                 continue
-            child = Node(TEXT, source, (), text, 1, len(text) if text.isascii() else mass_of(text))
-            own_mass += child.mass
-        elif (inner := _read(source, child_tag, depth + 1, bits)) is None:
-            continue
-        else:
-            child = inner
-            mass += child.mass
-            menu_mass += child.menu_mass
-            kinds |= child.kinds
-            if child_tag in CELLS and child.mass:
-                kinds |= 1 << (len(children) % _CELL_BITS)  # a cell's place is its role
-        first_text = first_text or child.first_text
-        texts += child.texts
-        children.append(child)
+            if depth > _DEEPEST:
+                text = text_of(source)
+            elif child := _read(source, child_tag, depth + 1, bits):
+                if child.mass:
+                    first_text = first_text or child.first_text
+                    texts += child.texts
+                    mass += child.mass
+                    menu_mass += child.menu_mass
+                    kinds |= child.kinds
+                    if child_tag in CELLS:
+                        kinds |= 1 << (len(children) % _CELL_BITS)  # a cell's place is its role
+                children.append(child)
+        if text and (text := text.strip()):
+            text_mass = len(text) if text.isascii() else mass_of(text)
+            children.append(Node(TEXT, source, (), text, 1, text_mass))
+            first_text = first_text or text
+            texts += 1
+            own_mass += text_mass
+    if not children and tag not in _KEPT_EMPTY:
+        return None
     if own_mass:
         mass += own_mass
-        if children[-1].mass == own_mass < _LONGEST_TALLY and _TALLY.fullmatch(children[-1].first_text):
+        if own_mass < _LONGEST_TALLY and children[-1].mass == own_mass and _TALLY.fullmatch(children[-1].first_text):
             menu_mass += own_mass
         else:
-            kinds |= bits[tag, element.attrs.get("class")]
-    elif not children and tag not in _KEPT_EMPTY:
-        return None
+            kinds |= bits[tag, element.attributes.get("class")]
     if mass <= MENU_ITEM and tag in _CONTROLS:
         menu_mass = mass
     is_leaf = own_mass and len(children) == 1

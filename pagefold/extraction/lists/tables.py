@@ -31,7 +31,7 @@ def align_cells(rows: Mapping[int, Sequence[Node]]) -> list[Slot]:
             while column in placed:
                 column += 1
             placed[column] = cell
-            attributes = cell.source.attrs
+            attributes = cell.source.attributes
             if "rowspan" in attributes and column < _WIDEST:
                 hanging[column] = cell, row + _span(cell, "rowspan") - 1
             column += _span(cell, "colspan") if "colspan" in attributes else 1
