@@ -129,3 +129,27 @@ def test_the_worker_reports_on_itself(running):
     report = running.report()
     assert [(stage.workers, stage.lag) for stage in report.stages.values()] == [(1, 0), (1, 0)]
     assert report.dead_letters == len(running.dead_letters())
+
+
+def test_a_doubtful_pair_is_on_the_reviews_topic_until_it_is_decided(running):
+    def about_it():
+        return [json.loads(key) for key in running.table("reviews") if "plain" in key]
+
+    name = {"name": "Hollis Marlowe folding camp stove", "brand": "Hollis"}
+    running.send(
+        [record("red", name, mpn="HM-100200"), record("blue", name, mpn="HQ-775931"), record("plain", name)]
+    )
+    [left, right], *_ = running.wait_for(about_it, "a review")
+    asyncio.run(send_decisions(running.cluster, [decision(left["id"], right["id"], "different")]))
+    running.wait_for(lambda: [left, right] not in about_it(), "the review's tombstone")
+
+
+def test_a_site_without_rules_gets_its_template_when_the_input_pauses(running):
+    workload = Workload(seed=9)
+    pages = [
+        event_of("plain.example", n, workload.new_product() | {"price": f"${n + 20}.00"}) for n in range(8)
+    ]
+    running.send(pages)
+    running.settle()
+    assert all("price" in entity_of(running, page["url"])["fields"] for page in pages)
+    assert running.workers[0].metric('pagefold_template_fit{site="plain.example"}') > 0.5

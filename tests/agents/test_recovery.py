@@ -2,6 +2,7 @@
 
 import asyncio
 import signal
+from itertools import count
 
 from pagefold.streams.decisions import send_decisions
 from tests.faults.audit import check_topics
@@ -77,3 +78,39 @@ def test_a_changed_config_is_refused_until_it_is_applied_and_a_new_flat_topic_is
     pipeline.start("--rescore")
     assert pipeline.table().keys() == pipeline.table("entities-flat").keys() == ids
     assert not any("brand" in entity["fields"] for entity in pipeline.table().values())
+
+
+def test_compacted_topics_still_equal_the_store_and_rebuild_it_without_what_has_expired(
+    pipeline, redis_server
+):
+    def day(number):
+        return {"fetched_at": f"2020-01-{number:02}T00:00:00Z"}
+
+    def is_compacted():
+        pipeline.send(
+            [record("c", DRILL, price=next(prices), **day(20))]
+        )  # only closed segments are compacted
+        mirrored = [key for key, _ in pipeline.messages("mirror")]
+        return (
+            mirrored.count("a\0a") == 1 and [key for key, _ in pipeline.messages("entities")].count("e2") == 1
+        )
+
+    prices = count(1)
+    pipeline.configure(FIELDS + '[match]\nwindow = "5d"\ntombstone_expired = true')
+    eager = {"cleanup.policy": "compact", "segment.ms": "500", "min.cleanable.dirty.ratio": "0"}
+    for topic in "entities", "mirror":
+        pipeline.create_topic(f"{pipeline.prefix}.{topic}", settings=eager)
+    worker = pipeline.launch()
+    pipeline.send([record("a", KETTLE, **day(1)), record("b", LAMP, **day(1))])
+    pipeline.wait_for_groups("a", "b")
+    pipeline.send([record("b", LAMP, price=30, **day(4)), record("b", LAMP, price=35, **day(8))])
+    pipeline.send([record("b", LAMP, price=40, **day(number)) for number in (12, 16, 20)])
+    pipeline.wait_for(is_compacted, "Kafka to compact the topics")
+    pipeline.wait_for(pipeline.is_drained, "the last updates")
+    worker.stop()
+
+    before = pipeline.table()
+    assert before == pipeline.exported() and pipeline.groups() == {frozenset("b"), frozenset("c")}
+    redis_server.client.flushall()
+    assert "records: 2, entities: 2, changes: 0" in pipeline.command("rebuild").stderr
+    assert pipeline.exported() == before
