@@ -72,7 +72,10 @@ class Compiler:
         """Tiers of locators, from those that survive most changes to a page to those that survive fewest."""
         if (label := leading_label(token)) is not None:
             up = next(level for level, above in enumerate(label.lineage()) if above is token)
-            yield [Locator(anchor, label.prefix or label.text, up) for anchor in self._label_anchors(label)]
+            yield [
+                Locator(anchor, label.prefix or label.text, up, has_wide_spaces=_has_wide_spaces(label))
+                for anchor in self._label_anchors(label)
+            ]
             return
         landmarks = list(self._landmarks(token))
         is_labelled = bool(landmarks) and landmarks[0] is self._sample.text_before(token)
@@ -132,7 +135,15 @@ class Compiler:
                     break
                 tails = [tuple(link.step for link in chain[1:]), _numbered(chain[1:])]
                 return [
-                    Locator(anchor, label.text, up, hop, run, (Step(chain[0].tag), *tail))
+                    Locator(
+                        anchor,
+                        label.text,
+                        up,
+                        hop,
+                        run,
+                        (Step(chain[0].tag), *tail),
+                        has_wide_spaces=_has_wide_spaces(label),
+                    )
                     for anchor in self._label_anchors(label)
                     for run in ((False, True) if is_set else (False,))
                     for tail in tails
@@ -144,6 +155,10 @@ def value_of(token: Token) -> str:
     text = token.text or text_of(token.node)
     label = leading_label(token)
     return trimmed(text.removeprefix(label.prefix or label.text) if label else text)
+
+
+def _has_wide_spaces(label: Token) -> bool:
+    return any(char.isspace() and not char.isascii() for char in label.node.text_content or "")
 
 
 def _holder(token: Token) -> Token:

@@ -27,6 +27,7 @@ from pagefold.web.text import BLOCK_TAGS
 Instances = Sequence[list[Item]]
 _PROSE_TAGS = frozenset({"br", "p"})
 _MOST_INSTANCES = 600  # of one role; a longer list shows nothing new
+_MOST_CLASSES = 40  # checked in one gap; smaller ones are likely to be chance
 _MOST_ROUNDS = 4  # of splitting one element's children by gaps
 
 
@@ -103,9 +104,11 @@ class Induction:
                 places[role].append((at / len(instance), token))
         parts = []
         taken: set[Role] = set()
-        for vector, members in sorted(classes.items(), key=lambda pair: -len(pair[1])):
+        for rank, (vector, members) in enumerate(sorted(classes.items(), key=lambda pair: -len(pair[1]))):
             members = [role for role in members if role not in taken]
-            spans = valid_spans(roles, members) if rounds and len(members) > 1 else None
+            spans = (
+                valid_spans(roles, members) if rounds and len(members) > 1 and rank < _MOST_CLASSES else None
+            )
             inner = _cut(instances, spans or [])
             covered = {role for instance in inner for role, _ in instance}
             if inner and not covered & taken:

@@ -136,6 +136,10 @@ def _compile(draft: Draft, compiler: Compiler) -> bool:
     draft.texts = compiler.read(draft.locators[0])
     if locator.hop == 1 and locator.steps[0].tag == "a" and not draft.reads_link:
         _extend_to_run(draft, compiler)
+    for variant in _in_other_number(draft.locators[0]):
+        if any(others := compiler.read(variant)):
+            draft.locators.append(variant)
+            draft.texts = [ours or other for ours, other in zip(draft.texts, others, strict=True)]
     is_counted = sum(bool(step.nth) for step in locator.steps) > 2 or locator.hop > 3
     gain = min(draft.pages / aligned, 2.0) ** 0.5 * (_COUNTED_PLACE if is_counted else 1.0)
     draft.column.usefulness = min(1.0, draft.column.usefulness * gain)
@@ -156,8 +160,9 @@ def _finish(draft: Draft) -> Slot:
     column = replace(draft.column, key=key, values=list(map(kept_value, draft.texts)))
     digits = {any(map(str.isdigit, text)) for texts in draft.texts for text in texts}
     is_known = len(digits) == 1 and len(set(draft.firsts)) >= _VALUES_TO_TRUST_DIGITS
-    locators = list(dict.fromkeys([*draft.locators, *_in_other_number(draft.locators[0])]))
-    return Slot(locators, column, draft.pattern, digits.pop() if is_known else None)
+    locators = list(dict.fromkeys(draft.locators))
+    spares = [spare for spare in _in_other_number(locators[0]) if spare not in locators]
+    return Slot(locators, column, draft.pattern, spares, digits.pop() if is_known else None)
 
 
 def _in_other_number(locator: Locator) -> Iterator[Locator]:

@@ -53,6 +53,7 @@ class Locator(Struct, frozen=True, omit_defaults=True):
     steps: tuple[Step, ...] = ()
     index: int | None = 0  # of the one text to keep; None keeps all
     link: bool = False  # takes where the text leads, instead of the text
+    has_wide_spaces: bool = False  # in the label, as with a no-break space; XPath must be told
 
     @property
     def is_title(self) -> bool:

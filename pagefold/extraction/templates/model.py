@@ -17,6 +17,7 @@ class Slot(Struct, omit_defaults=True):
     locators: list[Locator]  # alternatives: the first that finds something gives the value
     column: Column
     pattern: str = ""  # takes the data out from between the template's words
+    spares: list[Locator] = []  # tried last; no page of the sample needed them
     has_digits: bool | None = None  # if all the sample's values agree in that
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pagefold.extraction.naming.columns import Cut
+from pagefold.extraction.naming.columns import Cut, named_rows
 from pagefold.extraction.rows import one_or_many
 from pagefold.extraction.templates.locators import Locator, Lookup
 from pagefold.extraction.templates.model import EMBEDDED, TRUSTED_SAMPLE, Slot, Template
@@ -49,19 +49,17 @@ class Reader:
             or (choice.reason != "type" and len(template.urls) >= TRUSTED_SAMPLE)
         ]
         self._choices = template.choices
-        always = [
-            choice for choice in declared if all(template.slots[choice.sources[0].column].column.values)
-        ]
-        self._expected = [choice.field for choice in always]
+        rows = named_rows([slot.column for slot in template.slots], declared)
+        self._expected = [choice.field for choice in declared if all(choice.field in row for row in rows)]
         # The fields' own slots are read anyway, so they stand in for the less useful probes.
-        own = [choice.sources[0].column for choice in always]
-        own = [at for at in own if not template.slots[at].locators[0].is_title]
+        firsts = {choice.sources[0].column: template.slots[choice.sources[0].column] for choice in declared}
+        own = [at for at, slot in firsts.items() if all(slot.column.values) and not slot.locators[0].is_title]
         self._probes = list(dict.fromkeys([*own, *template.probes]))[: max(len(template.probes), len(own))]
         used = {*self._probes, *(source.column for choice in template.choices for source in choice.sources)}
         self._slots = {at: _compiled(template.slots[at]) for at in used}
-        firsts = [template.slots[at].locators[0] for at in self._probes]
+        probing = [template.slots[at].locators[0] for at in self._probes]
         self._shareable = [
-            each for each in firsts if not each.label and each.anchor[-1].attribute not in ("id", "")
+            each for each in probing if not each.label and each.anchor[-1].attribute not in ("id", "")
         ][:2]
 
     def read(self, lookup: Lookup) -> Reading | None:
@@ -101,7 +99,9 @@ def read_slot(slot: Slot, lookup: Lookup) -> list[str]:
 
 
 def _compiled(slot: Slot) -> _Compiled:
-    return _Compiled(slot.locators, Cut(slot.pattern), slot.has_digits, slot.locators[0].is_positional)
+    return _Compiled(
+        [*slot.locators, *slot.spares], Cut(slot.pattern), slot.has_digits, slot.locators[0].is_positional
+    )
 
 
 def _read(slot: _Compiled, lookup: Lookup) -> list[str] | None:

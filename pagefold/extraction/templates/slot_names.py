@@ -5,7 +5,7 @@ from functools import cached_property, partial
 
 from pagefold.extraction.labels import concept_of
 from pagefold.extraction.naming.choosing import name_columns
-from pagefold.extraction.naming.columns import Choice, named_rows
+from pagefold.extraction.naming.columns import Choice, Column, named_rows
 from pagefold.extraction.naming.evidence import (
     IDENTIFYING_TYPES,
     ROWS_TO_BE_CONSTANT,
@@ -25,6 +25,8 @@ from pagefold.web.urls import canonical_url, site_of
 # A step runs on known pages if it fills a gap in this share of the sample. Guessing is slow and less sure.
 _WORTH_RUNNING = {EMBEDDED: 0.1, SINGLE: 0.5}
 _OFFER_CONCEPTS = ("price", "availability", "sku")
+_MOST_UNDECLARED = 60
+_LEAST_UNDECLARED_USEFULNESS = 0.13
 _KNOWN_GROWTH = 1.25
 _MOST_REMEMBERED = 10_000
 
@@ -110,6 +112,8 @@ class SlotNamer:
         )
         columns = [slot.column for slot in template.slots]
         choices = name_columns(columns, self._fields, guide)
+        if not self._fields:
+            choices = [choice for choice in choices if _is_worth_printing(choice, columns)][:_MOST_UNDECLARED]
         template.choices = [choice for choice in choices if not self._is_outvoted(choice, template, guide)]
         for choice in template.choices:
             if choice.reason in ("person", "example"):
@@ -169,3 +173,8 @@ class SlotNamer:
                 steps.append(step)
                 missing = {field: rows - filled.get(field, set()) for field, rows in missing.items()}
         return steps
+
+
+def _is_worth_printing(choice: Choice, columns: list[Column]) -> bool:
+    is_asked_for = choice.reason in ("person", "example")
+    return is_asked_for or columns[choice.sources[0].column].usefulness >= _LEAST_UNDECLARED_USEFULNESS

@@ -96,6 +96,11 @@ class TokenPage:
                     inside = list(node.iter(include_text=True, skip_empty=True))
                     waiting += [(child, token, depth + 1) for child in reversed(inside)]
 
+    def release(self) -> None:
+        """Breaks the tokens' cycles. The collector can't see how much of Lexbor's memory they keep alive."""
+        for token in (self.root, *self.elements, *self.texts):
+            token.parent = token.first = None
+
     def _add_text(self, node: LexborNode, parent: Token, text: str) -> None:
         if text:
             token = Token(node, TEXT, parent.page, parent)

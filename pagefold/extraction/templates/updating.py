@@ -50,27 +50,31 @@ class Round:
             self._visits, key=lambda visit: (bool(self._quotes(visit)), text_hash(visit.page.url))
         )
         distinct = {visit.digest: visit for visit in ordered}.values()
-        learned: list[Reader] = []
-        for members in self._kinds(
-            [each for each in distinct if not self._is_placed(each, site, settled, readers)]
-        ):
-            is_covered = 2 * sum(_fits_fully(visit, learned, site) for visit, _ in members) > len(members)
-            if (self._quotes(members[0][0]) or not is_covered) and not self._note_if_lists(members, site):
-                learned.append(Reader(self._already_learned(site, members) or self._learn(site, members)))
+        waiting = [visit for visit in distinct if not self._is_placed(visit, site, settled, readers)]
+        members = [(visit, TokenPage(visit.document)) for visit in waiting]
+        self._learn_kinds(site, self._kinds(members))
+        for _, page in members:
+            page.release()
         site.config_digest = self._namer.digest(self._name)
         is_changed = facts_before != (site.next_number, site.list_regions, site.examples_seen)
         if site.examples_seen != facts_before[2]:
             self._namer.name_site(self._name, site)
         return is_changed
 
-    def _kinds(self, visits: list[Visit]) -> list[Members]:
+    def _learn_kinds(self, site: Site, kinds: list[Members]) -> None:
+        learned: list[Reader] = []
+        for members in kinds:
+            is_covered = 2 * sum(_fits_fully(visit, learned, site) for visit, _ in members) > len(members)
+            if (self._quotes(members[0][0]) or not is_covered) and not self._note_if_lists(members, site):
+                learned.append(Reader(self._already_learned(site, members) or self._learn(site, members)))
+
+    def _kinds(self, members: Members) -> list[Members]:
         """Those with enough pages to learn from. Examples come first, as the others take their names."""
-        pages = [TokenPage(visit.document) for visit in visits]
         kinds = [
-            sorted(((visits[at], pages[at]) for at in kind), key=lambda member: not self._quotes(member[0]))
-            for kind in page_kinds(pages)
+            sorted((members[at] for at in kind), key=lambda member: not self._quotes(member[0]))
+            for kind in page_kinds([page for _, page in members])
         ]
-        with_example = [members for members in kinds if self._quotes(members[0][0])]
+        with_example = [each for each in kinds if self._quotes(each[0][0])]
         return with_example + [
             each for each in kinds if len(each) >= LEAST_SAMPLE and each not in with_example
         ]

@@ -133,3 +133,19 @@ def test_embedded_data_fills_what_the_page_does_not_show(memory):
     worker = Worker(memory, {"name": "title", "sku": "identifier"})
     worker.feed(pages(range(25), layout))
     assert worker.latest[shop.url_of(7)].records[0].found_by == {"name": "template", "sku": "json-ld"}
+
+
+def test_chinese_labels_name_slots_however_they_are_spaced(memory):
+    def layout(n):
+        facts = f"<li>品\u3000\u3000牌：青禾{'甲乙丙'[n % 3]}</li><li><span>联系电话</span>0571-5555 01{n + 10}</li>"
+        return f"<title>紫砂壶{n}号_茶具网</title><h1>紫砂壶{n}号</h1><ul>{facts}</ul><p>售价：<b>￥{n + 90}.00</b></p>"
+
+    worker = Worker(memory, {"name": "title", "brand": "category", "phone": "phone", "price": "price"})
+    worker.feed(pages(range(10), layout))
+    assert worker.fields(4) == {
+        "name": "紫砂壶4号",
+        "brand": "青禾乙",
+        "phone": "0571-5555 0114",
+        "price": "￥94.00",
+    }
+    assert set(worker.latest[shop.url_of(4)].records[0].found_by.values()) == {"template"}
