@@ -22,16 +22,18 @@ _MONTH = (
 _DAY = r"\d{1,2}(?:st|nd|rd|th|\.)?"
 _TIME = r"(?:(?:T|,? (?:at |- )?)\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]\.?m\.?)?(?:Z|[+-]\d\d:?\d\d)?)?"
 
+# A lookahead at the start only spares trying every branch at every character.
 OF_TYPE: dict[str, str] = {
-    "price": rf"(?:{CURRENCY}) ?(?:{AMOUNT})(?:,-|万)?|(?<![\d.,])(?:{AMOUNT})(?:[,.]-"
-    rf"| ?万)? ?(?:{CURRENCY})",
+    "price": rf"(?=[^\s\d]{{0,6}}+ ?\d)(?:(?:{CURRENCY}) ?(?:{AMOUNT})(?:,-|万)?"
+    rf"|(?<![\d.,])(?:{AMOUNT})(?:[,.]-| ?万)? ?(?:{CURRENCY}))",
     "email": r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,5}",
     "url": r"(?i)(?:https?://|\bwww\.)[^\s<>\"，。]+|^(?:[a-z\d-]{1,63}\.){1,4}(?:com|org|net|edu|gov|io"
     r"|[a-z]{2})(?:/\S*)?$",
     "phone": r"(?<![\w.,/-])(?:\+\d{1,3}[ .-]?(?:\(\d{1,4}\)[ .-]?)?\d(?:[ .-]?\d){5,11}"
     r"|(?:1[ .-])?(?:[(（]\d{2,5}[)）] ?|\d{3}[ ./-])\d{3,4}[ .-]\d{4}|[(（]\d{2,5}[)）] ?\d{6,8}"
     r"|0\d{1,4}[ ./-]\d(?:[ .-]?\d){5,8}|1[3-9]\d{9}|[48]00-?\d{3}-?\d{4})(?![\d-])",
-    "date": rf"(?i)(?<![\d.])(?:(?:19|20)\d\d([-/.])[01]?\d\1[0-3]?\d|[0-3]?\d([-/.])[0-3]?\d\2(?:19|20)\d\d"
+    "date": rf"(?i)(?=\d|\b\w)(?<![\d.])"
+    rf"(?:(?:19|20)\d\d([-/.])[01]?\d\1[0-3]?\d|[0-3]?\d([-/.])[0-3]?\d\2(?:19|20)\d\d"
     rf"|[0-3]?\d/[0-3]?\d/\d\d|(?:\d{{4}} ?年 ?)?\d\d? ?月 ?\d\d? ?[日号]|\d{{4}} ?年 ?\d\d? ?月"
     rf"|\b{_MONTH} {_DAY},? \d{{4}}|{_DAY}[ -](?:de |of )?{_MONTH},?[ -](?:de )?\d{{4}}|\b{_MONTH},? (?:19"
     rf"|20)\d\d"
@@ -52,7 +54,7 @@ OF_TYPE: dict[str, str] = {
 SIGN_OF = dict.fromkeys(("price", "number"), r"\d") | {
     "phone": r"\d[\d ().（）/-]{6}",
     "year": r"\d{4}",
-    "date": r"\d{4}|\d[/-]\d| ago|[月前]|^.{3,6}day|^[今昨]天|^.{3,12} \d|^\d.{0,4} \w{3}",
+    "date": r"(?m)\d{4}|\d[/-]\d| ago|[月前]|^.{3,6}day|^[今昨]天|^.{3,12} \d|^\d.{0,4} \w{3}",
     "email": "@",
     "url": r"\.[A-Za-z]|://",
     "availability": r"(?i)stock|out|order|discon|avail|ships|lager|bar|kauft|puis|dispon|gotad|esaur|raad"
@@ -60,6 +62,8 @@ SIGN_OF = dict.fromkeys(("price", "number"), r"\d") | {
     r"|[货貨售預架库庫]",
 }
 LEAD_OF = {"price": 8, "number": 1, "phone": 3, "year": 0, "date": 30}
+# The longest text that may be little more than one value of the type.
+LONGEST_OF = {"price": 32, "number": 24, "phone": 32, "year": 12, "date": 56, "availability": 32}
 
 LEGAL_FORM = (
     r"(?i)\b(?:inc|llc|llp|ltd|limited|corp|corporation|co|company|gmbh|ag|plc|s\.?a|b\.?v|pty|group"

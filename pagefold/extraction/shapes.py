@@ -3,13 +3,14 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
-from itertools import islice
 
 from pagefold.extraction import patterns
 from pagefold.extraction.labels import concept_of, concepts
 from pagefold.schemas.config.fields import FieldSpec, FieldType
 
 _LONGEST_VALUE = 300  # longer texts are prose, whatever they contain
+_PLAIN_FIT = 0.75
+_SIGN_REACH = 60  # into a text that is one value, for the sign of its type
 _UNTYPED_SHARE = 0.4  # of a column's values may look otherwise than its type
 # Most telling first: a year is a number too.
 _GUESSES: tuple[FieldType, ...] = (
@@ -43,6 +44,14 @@ def _search_start(text: str, kind: FieldType) -> int | None:
     return None if sign is None else max(sign.start() - patterns.LEAD_OF.get(kind, len(text)), 0)
 
 
+def fits_any(text: str, kinds: Iterable[FieldType], least_fit: float) -> bool:
+    """Whether the text is little more than a value of one of the types. A long one is not searched."""
+    for kind in kinds:
+        if len(text) <= patterns.LONGEST_OF.get(kind, len(text)) and shape_fit(text, kind) >= least_fit:
+            return True
+    return False
+
+
 def shape_fit(text: str, kind: FieldType) -> float:
     """From 0, it can't be of this type, through 0.5, it could be, to 1, it plainly is."""
     if len(text) > _LONGEST_VALUE:
@@ -58,7 +67,7 @@ def _shape_fit(text: str, kind: FieldType) -> float:
         return _FITS[kind](text)
     if not any(map(str.isalpha, text)):
         return 0.1 if kind == "title" else 0.0
-    if any(_shape_fit(text, other) > 0.8 for other in ("price", "date", "email", "url", "availability")):
+    if fits_any(text, ("price", "date", "email", "url", "availability"), 0.8):
         return 0.05
     return _FITS[kind](text) * (0.3 if text.endswith((":", "：")) else 1.0)
 
@@ -78,9 +87,11 @@ def _pattern_fit(text: str, kind: FieldType) -> float:
     return 0.5 if kind == "url" and _compiled(r"/\S+").fullmatch(text) else 0.0
 
 
+@lru_cache(maxsize=64)  # each fit asks several times
 def _length(text: str) -> float:
     """In words, with two Chinese characters to a word."""
-    return len(text.split()) + max(len(_compiled(r"[\u3040-\u9fff]").findall(text)) / 2 - 1, 0)
+    chinese = 0 if text.isascii() else len(_compiled(r"[\u3040-\u9fff]").findall(text))
+    return len(text.split()) + max(chinese / 2 - 1, 0)
 
 
 def _is_prose(text: str) -> bool:
@@ -168,11 +179,24 @@ def guess_type(texts: Iterable[str]) -> FieldType:
     allowed_misses = int(_UNTYPED_SHARE * len(sample))
 
     def holds(test: Callable[[str], bool]) -> bool:
-        misses = (text for text in sample if not test(text))
-        return next(islice(misses, allowed_misses, None), None) is None
+        misses = 0
+        for text in sample:
+            misses += not test(text)
+            if misses > allowed_misses:
+                return False
+        return True
+
+    # Most types are ruled out by one search of these, as one of them at least must fit.
+    first = sample[: allowed_misses + 1]
+    shortest, starts = min(map(len, first)), "\n".join(text[:_SIGN_REACH] for text in first)
 
     def looks_like(kind: FieldType) -> bool:
-        return holds(lambda text: shape_fit(text, kind) >= 0.75)
+        if shortest > patterns.LONGEST_OF.get(kind, shortest):
+            return False
+        if kind in patterns.SIGN_OF and _search_start(starts, kind) is None:
+            return False
+        fit = _FITS.get(kind)  # what `shape_fit` would rule out first has been tried already
+        return holds(lambda text: (fit(text[:_LONGEST_VALUE]) if fit else shape_fit(text, kind)) >= _PLAIN_FIT)
 
     is_varied = len(set(sample)) > len(sample) / 2
     if is_varied and holds(lambda text: text.isdigit() and len(text) > 7) and not looks_like("phone"):

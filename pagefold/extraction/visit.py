@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from pagefold.extraction.embedded import embedded_records
+from pagefold.extraction.embedded import embedded_records, embedded_rows
 from pagefold.extraction.lists import FoundList, find_list
 from pagefold.extraction.naming.known import text_hash
 from pagefold.extraction.single import is_error_page, single_page_record
@@ -43,9 +43,9 @@ class Visit:
     def embedded(self) -> list[RawRecord]:
         return embedded_records(self.document, self._config.fields)
 
-    @property
+    @cached_property
     def embedded_rows(self) -> list[RawRecord]:
-        return [record for record in self.embedded if record.id != self.document.url]
+        return embedded_rows(self.document, self._config.fields)
 
     @cached_property
     def found_list(self) -> FoundList | None:

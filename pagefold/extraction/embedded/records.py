@@ -43,6 +43,12 @@ def embedded_records(document: Document, fields: Fields) -> list[RawRecord]:
     return [record] if record.fields else []
 
 
+def embedded_rows(document: Document, fields: Fields) -> list[RawRecord]:
+    """As `embedded_records`, but without the work of reading a detail page's record."""
+    items = find_subjects(document, fields).rows
+    return _rows(document, items, fields) if items else []
+
+
 def _step(item: Item) -> str:
     return "microdata" if item.get("@node") else "json-ld"
 

@@ -21,7 +21,7 @@ from pagefold.extraction.headings import (
 from pagefold.extraction.labels import concept_of
 from pagefold.extraction.regions import is_aside, lies_aside
 from pagefold.schemas.errors import RefusedError
-from pagefold.web.document import Document
+from pagefold.web.document import Document, per_document
 from pagefold.web.urls import absolute_url, canonical_url
 
 _FURNITURE = re.compile(
@@ -40,9 +40,9 @@ class Subjects:
 
 
 def find_subjects(document: Document, fields: Fields) -> Subjects:
-    tops = [*json_ld_items(document), *attribute_items(document)]
-    items = [item for top in tops for item in _unwrapped(top)]
-    _check_count(items, document)
+    items = _all_items(document)
+    if not items:
+        return Subjects()
     wanted = _wanted_kind(fields)
     things = [item for item in items if _is_candidate(item, wanted, document)]
     things = [item for item in things if not _is_secondary(item)] or things
@@ -74,10 +74,14 @@ def link_of(item: Item, document: Document) -> str | None:
     return absolute_url(document.base_url, link) if is_link else None
 
 
-def _check_count(items: list[Item], document: Document) -> None:
+@per_document
+def _all_items(document: Document) -> list[Item]:
+    tops = [*json_ld_items(document), *attribute_items(document)]
+    items = [item for top in tops for item in _unwrapped(top)]
     count = max([len(items), *(len(items_in(item.get("itemlistelement"))) for item in items)])
     if count > (most := document.limits.records_per_page):
         raise RefusedError(f"the page marks up {count:,} items, over {most:,} (limits.records_per_page)")
+    return items
 
 
 def _wanted_kind(fields: Fields) -> str | None:

@@ -65,7 +65,12 @@ def named_rows(columns: Sequence[Column], choices: Sequence[Choice]) -> list[dic
     rows: list[dict[str, Texts]] = [{} for _ in columns[0].values] if columns else []
     for choice in choices:
         for source in choice.sources:
+            is_whole = source.cut == WHOLE
             for row, value in zip(rows, columns[source.column].values, strict=True):
-                if value and choice.field not in row and (texts := source.cut.apply(texts_in(value))):
+                if not value or choice.field in row:
+                    continue
+                if is_whole and isinstance(value, str):
+                    row[choice.field] = value
+                elif texts := source.cut.apply(texts_in(value)):
                     row[choice.field] = one_or_many(texts)
     return rows

@@ -184,7 +184,7 @@ def _shape(profile: Profile, name: str, spec: FieldSpec) -> tuple[float, Cut]:
     if profile.repeats:
         return _PART_TRUST * in_part, Cut(part=spec.type)
     if spec.type == "price":  # "From $10" and "$10 - $20" are prices as they stand
-        is_cluttered = any(
+        is_cluttered = in_part > 0 and any(
             len(_WORD.findall(text)) > 3 and typed_part(text, "price") for text in profile.texts
         )
     else:
