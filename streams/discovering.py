@@ -11,7 +11,7 @@ from pagefold.streams.dead_letters import publish_fitted
 from pagefold.streams.entry import place_of, to_arrival
 from pagefold.streams.publishing import Message, Publisher
 from pagefold.streams.runtime.consumer import Batch
-from pagefold.streams.runtime.quarantine import Quarantine
+from pagefold.streams.runtime.quarantine import Quarantine, position_of_message
 from pagefold.streams.runtime.worker import Worker
 
 log = logging.getLogger(__name__)
@@ -23,9 +23,7 @@ class Discovering:
     def __init__(self, worker: Worker) -> None:
         self._cluster = worker.cluster
         self._stage = DiscoverStage(worker.cluster.config, worker.stores[0])
-        self._quarantine: Quarantine[ConsumerRecord] = Quarantine(
-            worker.stores[0], "discover", lambda record: (record.topic, record.partition, record.offset, 0)
-        )
+        self._quarantine = Quarantine(worker.stores[0], "discover", position_of_message)
         self._publisher: Publisher | None = None
 
     async def handle(self, batch: Batch) -> None:

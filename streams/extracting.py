@@ -16,7 +16,7 @@ from pagefold.streams.publishing import Publisher
 from pagefold.streams.runtime import metrics
 from pagefold.streams.runtime.consumer import Batch
 from pagefold.streams.runtime.lull import Lull
-from pagefold.streams.runtime.quarantine import Quarantine
+from pagefold.streams.runtime.quarantine import Quarantine, position_of_message
 from pagefold.streams.runtime.worker import Worker
 
 log = logging.getLogger(__name__)
@@ -28,9 +28,7 @@ class Extracting:
     def __init__(self, worker: Worker) -> None:
         self._cluster = worker.cluster
         self._store = worker.stores[0]
-        self._quarantine: Quarantine[ConsumerRecord] = Quarantine(
-            self._store, "extract", lambda record: (record.topic, record.partition, record.offset, 0)
-        )
+        self._quarantine = Quarantine(self._store, "extract", position_of_message)
         self._intake: Intake | None = Intake(self._cluster.config, self._store)
         self._publisher: Publisher | None = None
         self._noticed: set[str] = set()

@@ -24,17 +24,22 @@ class Reader:
 
     @classmethod
     @asynccontextmanager
-    async def open(cls, cluster: Cluster, topic: str, partition: int | None = None) -> AsyncIterator[Self]:
-        """Starts at the beginning of the topic, or of one of its partitions."""
+    async def open(cls, cluster: Cluster, *topics: str, partition: int | None = None) -> AsyncIterator[Self]:
+        """Starts at the beginning of the topics, or of one partition."""
         async with cluster.admin() as admin:
-            if topic not in await admin.list_topics():  # asking for it by name could create it
-                raise PagefoldError(
-                    f"{cluster.name} has no topic {topic}. `pagefold worker` creates it; "
-                    "check the config's prefix."
-                )
-            [described] = await admin.describe_topics([topic])
-        numbers = range(len(described["partitions"])) if partition is None else [partition]
-        partitions = [TopicPartition(topic, number) for number in numbers]
+            # Asking for a topic by name could create it.
+            found = {each["topic"]: len(each["partitions"]) for each in await admin.describe_topics()}
+        if missing := [topic for topic in topics if topic not in found]:
+            raise PagefoldError(
+                f"{cluster.name} has no topic {missing[0]}. `pagefold worker` creates it; "
+                "check the config's prefix."
+            )
+        partitions = [
+            TopicPartition(topic, number)
+            for topic in topics
+            for number in range(found[topic])
+            if partition in (None, number)
+        ]
         consumer = AIOKafkaConsumer(
             **cluster.settings,
             isolation_level="read_committed",
@@ -107,5 +112,5 @@ class Reader:
 
 
 async def read_table(cluster: Cluster, topic: str, partition: int | None = None) -> dict[bytes, bytes]:
-    async with Reader.open(cluster, topic, partition) as reader:
+    async with Reader.open(cluster, topic, partition=partition) as reader:
         return await reader.table()

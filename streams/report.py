@@ -3,14 +3,13 @@
 import asyncio
 from collections.abc import Callable
 
-from aiokafka import TopicPartition
 from msgspec import Struct
 
 from pagefold.streams.cluster import SETTLED, Cluster
 from pagefold.streams.dead_letters import Letters
 from pagefold.streams.reading import Reader
 
-_POLL_SECONDS = 0.3
+_POLL_SECONDS = 0.5
 
 
 class StageReport(Struct):
@@ -59,15 +58,12 @@ async def stage_report(cluster: Cluster, stage: str, *topics: str) -> StageRepor
         committed = await admin.list_consumer_group_offsets(cluster.group(stage))
         [described] = await admin.describe_consumer_groups([cluster.group(stage)])
         workers = len(described.to_object()["groups"][0]["members"])
-    offsets = {partition: mark.offset for partition, mark in committed.items()}
-    lag = sum(await asyncio.gather(*(_lag(cluster, topic, offsets) for topic in topics)))
-    settled = not lag and all(
-        mark.metadata == SETTLED for each, mark in committed.items() if each.topic in topics
-    )
-    return StageReport(workers, lag, settled, ever_ran=bool(workers or committed))
-
-
-async def _lag(cluster: Cluster, topic: str, committed: dict[TopicPartition, int]) -> int:
-    async with Reader.open(cluster, topic) as reader:
+    async with Reader.open(cluster, *topics) as reader:
         beginnings, ends = await reader.beginnings(), await reader.ends()
-    return sum(max(0, end - max(committed.get(each, 0), beginnings[each])) for each, end in ends.items())
+    marks = {each: mark for each, mark in committed.items() if each in ends}
+    reached = {
+        each: max(first, marks[each].offset if each in marks else 0) for each, first in beginnings.items()
+    }
+    lag = sum(max(0, end - reached[each]) for each, end in ends.items())
+    settled = not lag and all(mark.metadata == SETTLED for mark in marks.values())
+    return StageReport(workers, lag, settled, ever_ran=bool(workers or committed))

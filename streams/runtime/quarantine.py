@@ -13,6 +13,7 @@ from itertools import groupby
 from typing import Generic, TypeVar
 
 import msgspec
+from aiokafka import ConsumerRecord
 
 from pagefold.schemas.errors import PagefoldError, RefusedError
 from pagefold.store.base import Store, StoreUnavailableError
@@ -26,6 +27,10 @@ Position = tuple[str, int, int, int]  # topic, partition, offset, and index with
 _DEATHS_FOR_PROOF = 2
 _NOTE_SECONDS = 86_400
 _CHORE: Position = ("", 0, 0, 0)
+
+
+def position_of_message(record: ConsumerRecord) -> Position:
+    return record.topic, record.partition, record.offset, 0
 
 
 class _Note(msgspec.Struct):
@@ -47,7 +52,7 @@ class Quarantine(Generic[Item]):
         self._table = f"attempts.{stage}"
         self._position_of = position_of
         self._key = uuid.uuid4().bytes
-        self._left_behind: list[_Note] = []
+        self._left_behind: dict[bytes, _Note] = {}
         self._epoch: int | None = None
 
     async def handle(
@@ -73,13 +78,17 @@ class Quarantine(Generic[Item]):
     async def chore(self, epoch: int, work: Callable[[], Awaitable[None]]) -> None:
         """Work that no event causes, `watching` no items. If it breaks the stage, it is left undone."""
         self._read_notes(epoch)
-        if sum(note.covers(_CHORE) for note in self._left_behind) >= 2 * _DEATHS_FOR_PROOF:
+        deaths = [key for key, note in self._left_behind.items() if note.covers(_CHORE)]
+        if len(deaths) >= 2 * _DEATHS_FOR_PROOF:
             log.error("workers crashed or hung each time they settled, so for a day they don't")
             return
         try:
             await work()
         except _HandlingError as failure:
             log.error("settling failed, which is a fault in pagefold", exc_info=failure.__cause__)
+        if deaths:  # they had other causes
+            self._store.write({self._table: dict.fromkeys(deaths)})
+            self._epoch = None
 
     @contextmanager
     def watching(self, items: Sequence[Item]) -> Iterator[None]:
@@ -125,13 +134,13 @@ class Quarantine(Generic[Item]):
         notes = {key: msgspec.msgpack.decode(row, type=_Note) for key, row in self._store.scan(self._table)}
         if old := [key for key, note in notes.items() if time.time() - note.written > _NOTE_SECONDS]:
             self._store.write({self._table: dict.fromkeys(old)})
-        left = [note for key, note in notes.items() if key != self._key and key not in old]
-        self._left_behind = left if len(left) >= _DEATHS_FOR_PROOF else []
+        left = {key: note for key, note in notes.items() if key != self._key and key not in old}
+        self._left_behind = left if len(left) >= _DEATHS_FOR_PROOF else {}
         self._epoch = epoch
 
     def _notes_on(self, item: Item) -> list[_Note]:
         position = self._position_of(item)
-        return [note for note in self._left_behind if note.covers(position)]
+        return [note for note in self._left_behind.values() if note.covers(position)]
 
     def _is_suspect(self, item: Item) -> bool:
         return len(self._notes_on(item)) >= _DEATHS_FOR_PROOF

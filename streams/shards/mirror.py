@@ -36,7 +36,7 @@ def checkpoint_message(cluster: Cluster, shard: int, checkpoint: Checkpoint) -> 
 
 async def read_checkpoint(cluster: Cluster, shard: int) -> Checkpoint | None:
     """None if the shard has never published. Take its transactional id first."""
-    async with Reader.open(cluster, cluster.topics.mirror, shard) as reader:
+    async with Reader.open(cluster, cluster.topics.mirror, partition=shard) as reader:
         last = await reader.last()
     return msgspec.json.decode(last.value, type=Checkpoint) if last else None
 

@@ -1,4 +1,5 @@
 import socket
+from unittest.mock import AsyncMock
 
 import msgspec
 import pytest
@@ -93,6 +94,21 @@ def test_a_changes_topic_that_was_made_anew_is_not_taken_for_a_replay():
     assert checkpoint.includes((900, 3), 5000)
     assert not checkpoint.includes((900, 4), 5000)
     assert not checkpoint.includes((0, 0), 6000)
+
+
+async def test_settling_is_given_up_only_after_deaths_in_a_row():
+    async def settle_after(deaths):
+        for _ in range(deaths):
+            abandoned.append(Quarantine(store, "stage", tuple).watching([]))
+            abandoned[-1].__enter__()
+        work = AsyncMock()
+        await Quarantine(store, "stage", tuple).chore(0, work)
+        return work.called
+
+    abandoned = []
+    with open_store(None) as store:
+        assert [await settle_after(deaths) for deaths in (3, 3, 4)] == [True, True, False]
+        abandoned.clear()
 
 
 class Death(BaseException):
