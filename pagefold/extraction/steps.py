@@ -1,5 +1,6 @@
 """The steps of extraction for one page, cheapest reliable evidence first. Later ones fill what is empty."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from pagefold.extraction.lists import FoundList, list_records
@@ -120,10 +121,7 @@ class Steps:
             return Result(self._rows(visit, site), is_final)
         record = self._start(visit, reading.fields)
         for step in reader.other_steps if reading.is_complete else self._steps_after_miss(reader, reading):
-            self._fill(record, visit, step)
-        for name, value in reader.site_wide.items():
-            if record.fields.get(name) == value and name not in reading.fields and not visit.by_rule:
-                del record.fields[name]
+            self._fill(record, visit, step, barred=reader.misguessed if step == SINGLE else ())
         trusted = {name: reading.fields[name] for name in reader.trusted_fields if name in reading.fields}
         records = [self._finished(record, visit)] if record.fields else []
         is_near_miss = reader.is_settled and reading.fit >= FULL_FIT
@@ -153,11 +151,12 @@ class Steps:
             record.found_by |= visit.by_rule.found_by
         return record
 
-    def _fill(self, record: RawRecord, visit: Visit, step: str) -> None:
+    def _fill(self, record: RawRecord, visit: Visit, step: str, barred: Collection[str] = ()) -> None:
         is_full = bool(self._fields) and self._fields.keys() <= record.fields.keys()
         if not is_full and (other := visit.own_record(step)):
             for name, value in other.fields.items():
-                if name not in record.fields and (self._fields or value not in record.fields.values()):
+                is_repeat = not self._fields and value in record.fields.values()
+                if name not in record.fields and name not in barred and not is_repeat:
                     record.fields[name], record.found_by[name] = value, other.found_by[name]
 
     def _finished(self, record: RawRecord, visit: Visit) -> RawRecord:

@@ -16,6 +16,7 @@ from pagefold.schemas.records import RawRecord
 from pagefold.web.document import parse_page
 
 _SURE = 0.98  # a less sure list waits for the vote of the pages like it
+_POSSIBLE = 0.25  # enough where the site's lists are known to be; recommendations may stand there too
 
 
 class Visit:
@@ -68,7 +69,7 @@ class Visit:
 
     def is_surely_list(self, site: Site) -> bool:
         found = self.found_list
-        if found is not None and (found.confidence >= _SURE or found.key in site.list_regions):
+        if found is not None and found.confidence >= (_POSSIBLE if found.key in site.list_regions else _SURE):
             return True
         return not self.by_rule and bool(self.embedded_rows)
 

@@ -82,8 +82,8 @@ def redesigned(number):
     )
 
 
-def listing(number):
-    cards = "".join(card(12 * number + row) for row in range(12))
+def listing(number, rows=12):
+    cards = "".join(card(rows * number + row) for row in range(rows))
     pager = "<div class='pager'><a href='?p=1'>1</a> <a href='?p=2'>2</a> <a href='?p=2'>Next</a></div>"
     return framed(f"Aisle {number}", f"<h1>Aisle {number}</h1><div class='results'>{cards}</div>{pager}")
 

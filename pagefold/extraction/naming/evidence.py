@@ -28,7 +28,7 @@ _PLAIN_SHAPE = 0.75  # a value that fits this well needs no label
 _POSSIBLE_SHAPE = 0.1
 _LEAST_USEFULNESS = 0.2  # without a label
 _LEAST_CONSTANT_HEADLINE = 0.1
-_USEFUL_CONSTANT = 0.25
+_USEFUL = 0.25
 _HINT_TRUST = 0.75  # against a label that readers see
 _WEIGHTS: dict[Reason, float] = {
     "example": 6.0,
@@ -136,7 +136,7 @@ def _label_of_constant(column: Column, shown: float, strength: float) -> float:
     """A fixed text is data if it is labelled where the data is, or if the page's headings repeat it."""
     if column.headline >= _LEAST_CONSTANT_HEADLINE:
         return strength / _HINT_TRUST
-    return strength * min(1.0, column.usefulness / _USEFUL_CONSTANT) if shown else 0.0
+    return strength * min(1.0, column.usefulness / _USEFUL) if shown else 0.0
 
 
 def _is_admitted(
@@ -149,15 +149,15 @@ def _is_admitted(
 ) -> bool:
     if profile.is_constant and spec.type in IDENTIFYING_TYPES:
         is_labelled_place = (
-            spec.type == "address"
-            and signs["label"] >= RELATED
-            and profile.column.usefulness > _USEFUL_CONSTANT
+            spec.type == "address" and signs["label"] >= RELATED and profile.column.usefulness > _USEFUL
         )
         return signs["markup"] > 0 or is_labelled_place
     if shape < _POSSIBLE_SHAPE or (
         spec.type == "identifier" and profile.repeats and not profile.has_known_label
     ):
         return False
+    if spec.type in ("price", "title") and profile.repeats and profile.column.usefulness < _USEFUL:
+        return False  # those of other things on the page
     if max(signs.values()) >= MENTION:
         return True
     if is_other or profile.is_constant or profile.column.usefulness < _LEAST_USEFULNESS:

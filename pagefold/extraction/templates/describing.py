@@ -19,6 +19,7 @@ from pagefold.schemas.config.fields import FieldType
 
 _SAMPLED_PAGES = 8
 _HEADING_LEVELS = 5
+_BOX_LEVELS = 10
 _NEAR_TEXTS = 60  # the distance from the headline at which nearness has fallen to a third
 _TELLING_TYPES: tuple[FieldType, ...] = ("price", "phone", "date", "email", "url", "address")
 _HEADING_RANKS = {"h1": 1.0, "h2": 0.5, "h3": 0.3}
@@ -45,6 +46,8 @@ class Describer:
         some = list({token.page: token for token in reversed(tokens) if token.first}.values())[
             :_SAMPLED_PAGES
         ]
+        if in_rows and self._is_recommendation(some[0]):
+            return Column("", [], usefulness=0.0)
         values = [each[0] for each in texts if each]
         label, hints = usual_label(self._sample, some), usual_hints(some)
         headline = self.headline(some, texts) * (_IN_ROWS if in_rows else 1.0)
@@ -79,6 +82,17 @@ class Describer:
         if len({values[0] for values, _ in filled}) == 1 < len(filled):
             score *= 0.6
         return score if any(char.isalpha() for values, _ in filled[:3] for char in values[0]) else 0.3 * score
+
+    def _is_recommendation(self, token: Token) -> bool:
+        """By the names of the boxes around a row, or by a fixed text that leads one of them."""
+        for box in islice(token.lineage(), 1, _BOX_LEVELS):
+            if box.order <= self._headlines[token.page] < box.order + box.size:
+                break
+            lead = box.first
+            is_headed = lead is not None and lead.support > 1 and not lead.linked and is_aside(lead.text)
+            if is_headed or is_aside(box.step.value):
+                return True
+        return False
 
     def _distance(self, token: Token) -> float:
         """Data follows its headline more often than it comes before."""

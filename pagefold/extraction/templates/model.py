@@ -33,7 +33,7 @@ class Template(Struct, omit_defaults=True):
     fields: list[str] = []  # those that the steps were asked for
     choices: list[Choice] = []
     has_declared_fields: bool = False  # else the choices name every slot
-    site_wide: dict[str, Texts] = {}  # field: the site's own phone or the like, which a step finds everywhere
+    misguessed: list[str] = []  # fields that the step for single pages gets wrong on this kind of page
     other_steps: list[str] = []  # those that find a field which no slot holds
     is_settled: bool = False  # False while its pages are held, to learn it again from more
 

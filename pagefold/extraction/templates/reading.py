@@ -37,7 +37,7 @@ class Reader:
     def __init__(self, template: Template) -> None:
         self.is_settled = template.is_settled
         self.other_steps = template.other_steps
-        self.site_wide = template.site_wide
+        self.misguessed = template.misguessed
         self.has_embedded_data = bool(template.found_by_step.get(EMBEDDED))
         declared = template.choices if template.has_declared_fields else []
         self.field_count = len(declared)

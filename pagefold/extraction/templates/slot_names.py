@@ -5,7 +5,7 @@ from functools import cached_property, partial
 
 from pagefold.extraction.labels import concept_of
 from pagefold.extraction.naming.choosing import name_columns
-from pagefold.extraction.naming.columns import Choice, Column, named_rows
+from pagefold.extraction.naming.columns import Choice, Column, first_texts, named_rows
 from pagefold.extraction.naming.evidence import (
     IDENTIFYING_TYPES,
     ROWS_TO_BE_CONSTANT,
@@ -19,7 +19,6 @@ from pagefold.extraction.naming.known import KnownValues, text_hash
 from pagefold.extraction.templates.library import CompiledSite
 from pagefold.extraction.templates.model import EMBEDDED, SINGLE, TRUSTED_SAMPLE, Site, Template
 from pagefold.schemas.config import Config
-from pagefold.schemas.records import Texts
 from pagefold.web.urls import canonical_url, site_of
 
 # A step runs on known pages if it fills a gap in this share of the sample. Guessing is slow and less sure.
@@ -119,7 +118,7 @@ class SlotNamer:
             if choice.reason in ("person", "example"):
                 site.taught_columns[choice.field] = columns[choice.sources[0].column]
         template.has_declared_fields = bool(self._fields)
-        template.site_wide = self._site_wide_values(template)
+        template.misguessed = [field for field in self._fields if self._is_misguessed(field, template)]
         template.other_steps = self._steps_worth_running(template, site)
 
     def _is_outvoted(self, choice: Choice, template: Template, guide: Guide) -> bool:
@@ -141,13 +140,16 @@ class SlotNamer:
                 return not agreement(template.slots[choice.sources[0].column].column, values, spec)
         return False
 
-    def _site_wide_values(self, template: Template) -> dict[str, Texts]:
-        return {
-            field: values[0]
-            for field, values in template.found_by_step.get(SINGLE, {}).items()
-            if field in self._fields and self._fields[field].type in IDENTIFYING_TYPES
-            if values[0] and len(values) == values.count(values[0]) >= ROWS_TO_BE_CONSTANT
-        }
+    def _is_misguessed(self, field: str, template: Template) -> bool:
+        """One page alone can't tell its own phone from the site's, nor always its price from another's."""
+        guesses = first_texts(template.found_by_step.get(SINGLE, {}).get(field, []))
+        kind = self._fields[field].type
+        if kind in IDENTIFYING_TYPES:
+            return len(set(guesses)) == 1 and len(guesses) == len(template.urls) >= ROWS_TO_BE_CONSTANT
+        if kind != "price" or len(guesses) < TRUSTED_SAMPLE:
+            return False
+        shown = " ".join(text for slot in template.slots for text in first_texts(slot.column.values))
+        return 2 * sum(guess in shown for guess in guesses) < len(guesses)
 
     def _steps_worth_running(self, template: Template, site: Site) -> list[str]:
         if not self._fields:
@@ -155,13 +157,15 @@ class SlotNamer:
         rows = named_rows([slot.column for slot in template.slots], template.choices)
         missing = {
             field: {at for at in range(len(template.urls)) if not rows or field not in rows[at]}
-            for field in self._fields.keys() - template.site_wide.keys()
+            for field in self._fields
         }
         steps = []
         for step, share in _WORTH_RUNNING.items():
             if step == SINGLE and "" in site.given_names.values():
                 continue  # it could bring back the very value that a person has turned down
-            found = template.found_by_step.get(step, {})
+            found = dict(template.found_by_step.get(step, {}))
+            for field in template.misguessed if step == SINGLE else ():
+                del found[field]
             filled = {
                 field: {at for at in missing[field] if found[field][at]} for field in found.keys() & missing
             }

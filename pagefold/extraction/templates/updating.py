@@ -43,6 +43,9 @@ class Round:
         facts_before = (site.next_number, [*site.list_regions], [*site.examples_seen])
         examples = [canonical_url(visit.page.url) for visit in self._visits if self._quotes(visit)]
         site.examples_seen = list(dict.fromkeys([*site.examples_seen, *examples]))
+        is_renamed = bool(site.templates) and site.config_digest != self._namer.digest(self._name)
+        if is_renamed:  # by a process with another config, since this batch began
+            self._namer.rename(self._name, site)
         settled = [template for template in site.templates if template.is_settled]
         readers = [Reader(template) for template in settled]
         # In one order whatever order they came in. An example comes last, and so outlasts its copies.
@@ -59,7 +62,7 @@ class Round:
         is_changed = facts_before != (site.next_number, site.list_regions, site.examples_seen)
         if site.examples_seen != facts_before[2]:
             self._namer.name_site(self._name, site)
-        return is_changed
+        return is_changed or is_renamed
 
     def _learn_kinds(self, site: Site, kinds: list[Members]) -> None:
         learned: list[Reader] = []

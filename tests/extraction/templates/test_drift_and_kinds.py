@@ -137,3 +137,21 @@ def test_two_kinds_of_detail_page_each_get_a_template(memory):
     worker.feed([*pages(range(0, 24, 2)), *pages(range(1, 20, 2), shop.redesigned)])
     assert len(site_templates(memory, SITE)) == 2
     assert [worker.fields(n) for n in range(20)] == [wanted(n) for n in range(20)]
+
+
+@pytest.mark.parametrize("fields", [{}, shop.FIELDS], ids=["no fields", "declared fields"])
+def test_recommendations_give_no_value_even_where_the_page_has_none_of_its_own(memory, fields):
+    def layout(n):
+        return shop.labelled(n).replace(wanted(n)["price"], "", 1).replace("class='related'", "")
+
+    worker = Worker(memory, fields)
+    worker.feed(pages(range(10), layout))
+    assert wanted(104)["name"] not in str(worker.fields(4))
+    assert "$" not in str(worker.fields(4))
+
+
+def test_detail_pages_that_follow_a_sites_lists_are_not_taken_for_lists(memory):
+    worker = Worker(memory)
+    worker.trickle([shop.page(f"https://{SITE}/c/{n}", shop.listing(n, rows=5)) for n in range(4)])
+    worker.trickle(pages(range(10)))
+    assert [len(page.records) for page in worker.latest.values()] == [5] * 4 + [1] * 10

@@ -137,8 +137,11 @@ def test_embedded_data_fills_what_the_page_does_not_show(memory):
 
 def test_chinese_labels_name_slots_however_they_are_spaced(memory):
     def layout(n):
-        facts = f"<li>品\u3000\u3000牌：青禾{'甲乙丙'[n % 3]}</li><li><span>联系电话</span>0571-5555 01{n + 10}</li>"
-        return f"<title>紫砂壶{n}号_茶具网</title><h1>紫砂壶{n}号</h1><ul>{facts}</ul><p>售价：<b>￥{n + 90}.00</b></p>"
+        return (
+            f"<title>紫砂壶{n}号_茶具网</title><h1>紫砂壶{n}号</h1><p>售价：<b>￥{n + 90}.00</b></p><ul>"
+            f"<li>品\u3000\u3000牌：青禾{'甲乙丙'[n % 3]}</li>"
+            f"<li><span>联系电话</span>0571-5555 01{n + 10}</li></ul>"
+        )
 
     worker = Worker(memory, {"name": "title", "brand": "category", "phone": "phone", "price": "price"})
     worker.feed(pages(range(10), layout))
