@@ -74,8 +74,9 @@ def main() -> None:
     parser.add_argument("--stream", action="store_true", help="time the whole extractor")
     arguments = parser.parse_args()
     config, run = CONFIGS[arguments.config], extract_in_stream if arguments.stream else extract
-    # What a process does once: load the labels and the public suffixes, and compile the patterns.
-    extract_in_stream([generated_page(5)], config)
+    # What a process does once: load the decoder, labels and public suffixes, and compile patterns.
+    first = generated_page(5)
+    extract_in_stream([first, Page(f"{first.url}/2", b"<p>Not yet decoded</p>", Stamp(0, 0))], config)
     if arguments.data:
         files = sorted(arguments.data.glob("pages/list/*/pages.jsonl.xz"))
         pages = [page for path in files for page in read_pages(path)]

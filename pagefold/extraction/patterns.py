@@ -65,8 +65,9 @@ LEAD_OF = {"price": 8, "number": 1, "phone": 3, "year": 0, "date": 30}
 # The longest text that may be little more than one value of the type.
 LONGEST_OF = {"price": 32, "number": 24, "phone": 32, "year": 12, "date": 56, "availability": 32}
 
+# These two are for text in lower case, which is searched much faster.
 LEGAL_FORM = (
-    r"(?i)\b(?:inc|llc|llp|ltd|limited|corp|corporation|co|company|gmbh|ag|plc|s\.?a|b\.?v|pty|group"
+    r"\b(?:inc|llc|llp|ltd|limited|corp|corporation|co|company|gmbh|ag|plc|s\.?a|b\.?v|pty|group"
     r"|holdings|partners"
     r"|associates|university|college|institute|school|academy|hospital|bank|press|books|publishing"
     r"|publishers?|studios?"
@@ -76,7 +77,7 @@ LEGAL_FORM = (
     r"|[(（])"
 )
 STREET = (
-    r"(?i)\d.{0,40}\b(?:st|street|ave|avenue|rd|road|blvd|boulevard|dr|drive|ln|lane|way|hwy|highway|pkwy|pl"
+    r"\d.{0,40}\b(?:st|street|ave|avenue|rd|road|blvd|boulevard|dr|drive|ln|lane|way|hwy|highway|pkwy|pl"
     r"|place|plaza"
     r"|sq|square|ct|court|suite|floor|broadway)\b|\bp\.? ?o\.? box|(?:stra(?:ß|ss)e|str\.|weg|platz"
     r"|straat) ?\d"

@@ -10,7 +10,7 @@ from pagefold.schemas.config.fields import FieldType
 from pagefold.schemas.records import RawRecord, Texts
 from pagefold.web.urls import canonical_url
 
-_CHANGEABLE: tuple[FieldType, ...] = ("price", "number", "date", "availability")
+_CHANGEABLE: tuple[FieldType, ...] = ("number", "date", "price", "availability")  # the quickest test first
 _LONGEST_CHANGEABLE = 50
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
 from pagefold.extraction import patterns
 from pagefold.extraction.labels import concept_of, concepts
@@ -107,13 +107,13 @@ def _title_fit(text: str) -> float:
 def _organization_fit(text: str) -> float:
     if _length(text) > 12 or _is_prose(text):
         return 0.05
-    if _compiled(patterns.LEGAL_FORM).search(text):
+    if _compiled(patterns.LEGAL_FORM).search(text.lower()):
         return 0.95
     return 0.5 if _length(text) <= 6 and not text[0].islower() else 0.25
 
 
 def _person_fit(text: str) -> float:
-    if _length(text) > 8 or _compiled(patterns.LEGAL_FORM).search(text):
+    if _length(text) > 8 or _compiled(patterns.LEGAL_FORM).search(text.lower()):
         return 0.05
     if _compiled(patterns.PERSON).fullmatch(text) or _compiled(patterns.CHINESE_PERSON).fullmatch(text):
         return 0.8
@@ -128,7 +128,7 @@ def _short_name_fit(text: str) -> float:
 def _address_fit(text: str) -> float:
     if _is_prose(text) or _length(text) > 25:
         return 0.1
-    if _compiled(patterns.STREET).search(text):
+    if _compiled(patterns.STREET).search(text.lower()):
         return 1.0
     if _compiled(patterns.PLACE).search(text):
         return 0.85
@@ -175,38 +175,45 @@ def guess_type(texts: Iterable[str]) -> FieldType:
     sample = [text for text in texts if text]
     if not sample:
         return "text"
-
-    allowed_misses = int(_UNTYPED_SHARE * len(sample))
-
-    def holds(test: Callable[[str], bool]) -> bool:
-        misses = 0
-        for text in sample:
-            misses += not test(text)
-            if misses > allowed_misses:
-                return False
-        return True
-
-    # Most types are ruled out by one search of these, as one of them at least must fit.
-    first = sample[: allowed_misses + 1]
-    shortest, starts = min(map(len, first)), "\n".join(text[:_SIGN_REACH] for text in first)
-
-    def looks_like(kind: FieldType) -> bool:
-        if shortest > patterns.LONGEST_OF.get(kind, shortest):
-            return False
-        if kind in patterns.SIGN_OF and _search_start(starts, kind) is None:
-            return False
-        fit = _FITS.get(kind)  # what `shape_fit` would rule out first has been tried already
-        return holds(lambda text: (fit(text[:_LONGEST_VALUE]) if fit else shape_fit(text, kind)) >= _PLAIN_FIT)
-
     is_varied = len(set(sample)) > len(sample) / 2
-    if is_varied and holds(lambda text: text.isdigit() and len(text) > 7) and not looks_like("phone"):
-        return "identifier"
-    if kind := next(filter(looks_like, _GUESSES), None):
+    is_serial = is_varied and _mostly(sample, lambda text: text.isdigit() and len(text) > 7)
+    if kind := _plain_type(sample, ("phone",) if is_serial else _GUESSES):
         return kind
-    if holds(lambda text: len(text) > _LONGEST_VALUE or _is_prose(text)):
+    if is_serial:
+        return "identifier"
+    if _mostly(sample, lambda text: len(text) > _LONGEST_VALUE or _is_prose(text)):
         return "text"
-    if not is_varied and holds(lambda text: _length(text) <= 4):
+    if not is_varied and _mostly(sample, lambda text: _length(text) <= 4):
         return "category"
-    if looks_like("person"):
+    if _plain_type(sample, ("person",)):
         return "person"
-    return "title" if holds(lambda text: _length(text) >= 3) else "name"
+    return "title" if _mostly(sample, lambda text: _length(text) >= 3) else "name"
+
+
+def _plain_type(sample: list[str], kinds: Iterable[FieldType]) -> FieldType | None:
+    """The first of the types that most of the texts plainly have."""
+    # At least one of these must fit, so one look at them rules most types out.
+    first = sample[: int(_UNTYPED_SHARE * len(sample)) + 1]
+    shortest, starts = min(map(len, first)), "\n".join([text[:_SIGN_REACH] for text in first])
+    for kind in kinds:
+        is_possible = shortest <= patterns.LONGEST_OF.get(kind, shortest) and (
+            kind not in patterns.SIGN_OF or _compiled(patterns.SIGN_OF[kind]).search(starts)
+        )
+        if is_possible and _mostly(sample, partial(_is_plainly, kind)):
+            return kind
+    return None
+
+
+def _is_plainly(kind: FieldType, text: str) -> bool:
+    """Without the search for other types that `shape_fit` makes: those are guessed first."""
+    fit = _FITS[kind](text[:_LONGEST_VALUE]) if kind in _FITS else shape_fit(text, kind)
+    return fit >= _PLAIN_FIT
+
+
+def _mostly(sample: list[str], test: Callable[[str], bool]) -> bool:
+    misses = 0
+    for text in sample:
+        misses += not test(text)
+        if misses > _UNTYPED_SHARE * len(sample):
+            return False
+    return True

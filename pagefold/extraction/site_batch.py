@@ -73,7 +73,8 @@ class SiteBatch:
         self._advance(waiting, self._is_due(waiting))
 
     def settle(self) -> None:
-        self._advance([], schedule.is_due_in_pause(self._held.values()))
+        can_teach = len(self._held) >= schedule.LEAST_SAMPLE or any(map(self._is_example, self._held))
+        self._advance([], can_teach and schedule.is_due_in_pause(self._held.values()))
 
     def _is_due(self, new: list[Visit]) -> bool:
         return (

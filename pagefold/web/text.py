@@ -11,6 +11,7 @@ def _tags(names: str) -> frozenset[str]:
 
 
 UNSHOWN_TAGS = _tags("script style template noscript head title iframe svg object datalist -comment")
+UNREAD_TAGS = UNSHOWN_TAGS | {"select", "textarea"}  # these two hold choices and drafts, not data
 # A browser sets these apart from the text around them. All other tags run on, as in "<b>$</b>49".
 BLOCK_TAGS = _tags(
     "address article aside blockquote br button caption center dd details dialog div dl dt fieldset "
@@ -35,6 +36,19 @@ def is_hidden(node: LexborNode) -> bool:
 
 def hides(style: str) -> bool:
     return _HIDING_STYLE.search(style) is not None
+
+
+def shown_texts(element: LexborNode) -> list[str]:
+    """The texts in the element one by one, in page order."""
+    texts = []
+    waiting = [element]
+    while waiting:
+        node = waiting.pop()
+        if (text := node.text_content) is not None:
+            texts.append(tidy(text))
+        elif node.is_element_node and node.tag not in UNREAD_TAGS:
+            waiting += list(node.iter(include_text=True, skip_empty=True))[::-1]
+    return list(filter(None, texts))
 
 
 def brief_text_of(node: LexborNode) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, pairwise
+from itertools import dropwhile, islice, pairwise
 from math import log, log1p
 from typing import NamedTuple
 
@@ -70,7 +70,7 @@ class Evidence(NamedTuple):
 def gather_evidence(placed: Placed, document: Document) -> Evidence:
     page, region = placed.path[0], placed.region
     before, after = _surroundings(placed)
-    lead = _after_headline(before, document)
+    lead = _after_headline(before)
     lead_mass = sum(content_mass(node, page) for node in lead)
     rest = sum(content_mass(node, page) for node in (*before, *after))
     sample = region.rows[:: 1 + len(region.rows) // _SAMPLE]
@@ -161,11 +161,9 @@ def _ancestors(elements: Iterable[LexborNode]) -> set[int]:
     return ids
 
 
-def _after_headline(before: list[Node], document: Document) -> list[Node]:
+def _after_headline(before: list[Node]) -> list[Node]:
     """From the first element that holds an `h1` on. All of them, if there is none."""
-    holders = _ancestors(document.tree.tags("h1"))
-    places = [place for place, node in enumerate(before) if node.source.mem_id in holders]
-    return before[places[0] :] if places else before
+    return list(dropwhile(lambda node: not node.first("h1"), before)) or before
 
 
 def content_mass(node: Node, page: Node) -> int:

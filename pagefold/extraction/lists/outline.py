@@ -9,21 +9,12 @@ from functools import lru_cache
 from msgspec import Struct
 from selectolax.lexbor import LexborNode
 
-from pagefold.web.text import UNSHOWN_TAGS, text_of, tidy
+from pagefold.web.text import UNREAD_TAGS, text_of, tidy
 
 TEXT = "-text"
 CELLS = frozenset({"td", "th"})
 # Some sites serve their whole list to crawlers inside <noscript>.
-_SKIPPED = (UNSHOWN_TAGS - {"noscript"}) | {
-    "select",
-    "textarea",
-    "input",
-    "br",
-    "link",
-    "meta",
-    "source",
-    None,
-}
+_SKIPPED = (UNREAD_TAGS - {"noscript"}) | {"input", "br", "link", "meta", "source", None}
 _KEPT_EMPTY = CELLS | {"img"}
 _DEEPEST = 200  # below this an element is read as one text, which bounds every recursion over the outline
 _CONTROLS = frozenset({"a", "label", "button"})
@@ -96,7 +87,7 @@ def _role(classes: str | None) -> str:
 
 def mass_of(text: str) -> int:
     """Length, with a Chinese character counted as two letters."""
-    return len(text) if text.isascii() else (len(text) + len(text.encode(errors="replace"))) // 2
+    return len(text) if text.isascii() else (len(text) + len(text.encode("utf-8", "replace"))) // 2
 
 
 class _Kinds(dict[tuple[str, str | None], int]):
@@ -126,14 +117,13 @@ def _read(element: LexborNode, tag: str, depth: int, bits: _Kinds) -> Node | Non
             if depth > _DEEPEST:
                 text = text_of(source)
             elif child := _read(source, child_tag, depth + 1, bits):
-                if child.mass:
-                    first_text = first_text or child.first_text
-                    texts += child.texts
-                    mass += child.mass
-                    menu_mass += child.menu_mass
-                    kinds |= child.kinds
-                    if child_tag in CELLS:
-                        kinds |= 1 << (len(children) % _CELL_BITS)  # a cell's place is its role
+                first_text = first_text or child.first_text
+                texts += child.texts
+                mass += child.mass
+                menu_mass += child.menu_mass
+                kinds |= child.kinds
+                if child_tag in CELLS and child.mass:
+                    kinds |= 1 << (len(children) % _CELL_BITS)  # a cell's place is its role
                 children.append(child)
         if text and (text := text.strip()):
             text_mass = len(text) if text.isascii() else mass_of(text)
@@ -145,7 +135,7 @@ def _read(element: LexborNode, tag: str, depth: int, bits: _Kinds) -> Node | Non
         return None
     if own_mass:
         mass += own_mass
-        if own_mass < _LONGEST_TALLY and children[-1].mass == own_mass and _TALLY.fullmatch(children[-1].first_text):
+        if children[-1].mass == own_mass < _LONGEST_TALLY and _TALLY.fullmatch(children[-1].first_text):
             menu_mass += own_mass
         else:
             kinds |= bits[tag, element.attributes.get("class")]

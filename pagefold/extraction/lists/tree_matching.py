@@ -18,6 +18,8 @@ class TreeMatcher:
 
     def similarity(self, left: Node, right: Node) -> float:
         """The matching nodes, as a share of the two trees' mean size."""
+        if left.texts + right.texts > _LARGEST:
+            return 0.0
         one, other = self._shape(left), self._shape(right)
         if one == other:
             return 1.0

@@ -172,7 +172,7 @@ def _shape(profile: Profile, name: str, spec: FieldSpec) -> tuple[float, Cut]:
     whole = fmean([field_fit(texts[0], name, spec) for texts in profile.sample])
     if spec.type == "text" and concept_of(name, spec) != "description":
         whole = whole if whole > 0.8 else min(whole, 0.5)  # prose is no sign of any one text field
-    if spec.type not in _PART_TYPES:
+    if spec.type not in _PART_TYPES or not (whole or profile.repeats):
         return whole, WHOLE
     holders = [
         next((text for text in texts if len(text) <= _LONGEST_HOLDER and typed_part(text, spec.type)), "")

@@ -9,13 +9,12 @@ from selectolax.lexbor import LexborNode
 from pagefold.extraction.labels import is_known_label, split_label
 from pagefold.extraction.templates.locators import TEXT, Step, trimmed
 from pagefold.web.document import Document
-from pagefold.web.text import UNSHOWN_TAGS, hides, tidy
+from pagefold.web.text import UNREAD_TAGS, hides, tidy
 
 MOST_DEPTH = 100
 MOST_TOKENS = 30_000
 LONGEST_LABEL = 40
 _MOST_LOOK_BACK = 8
-_SKIPPED_TAGS = UNSHOWN_TAGS | {"select", "textarea"}
 _NAMING_ATTRIBUTES = ("id", "itemprop", "property", "data-testid", "data-test", "data-qa", "class")
 _PLAIN_TAG = re.compile(r"[a-z][a-z0-9-]*")
 _PLAIN_NAME = re.compile(r"[\w:.$-]{1,80}")
@@ -90,7 +89,7 @@ class TokenPage:
             node, parent, depth = waiting.pop()
             if (text := node.text_content) is not None:
                 self._add_text(node, parent, tidy(text))
-            elif node.is_element_node and (tag := node.tag or "") and (not depth or tag not in _SKIPPED_TAGS):
+            elif node.is_element_node and (tag := node.tag or "") and (not depth or tag not in UNREAD_TAGS):
                 token = self._add_element(node, tag, parent)
                 if depth < MOST_DEPTH:
                     inside = list(node.iter(include_text=True, skip_empty=True))

@@ -1,6 +1,6 @@
 """One round of learning: from a site's waiting pages to its new templates."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from pagefold.extraction.naming.known import text_hash
@@ -20,6 +20,7 @@ from pagefold.web.urls import canonical_url
 
 _PAGES_TO_AWAIT_EXAMPLE = 40
 _VOTERS = 12
+_NEARLY_ALL = 0.8
 _MOST_TEMPLATES = 12
 _MOST_LIST_REGIONS = 100
 
@@ -54,7 +55,7 @@ class Round:
         )
         distinct = {visit.digest: visit for visit in ordered}.values()
         waiting = [visit for visit in distinct if not self._is_placed(visit, site, settled, readers)]
-        members = [(visit, TokenPage(visit.document)) for visit in waiting]
+        members = [(visit, TokenPage(visit.document)) for visit in self._without_lists(waiting, site)]
         self._learn_kinds(site, self._kinds(members))
         for _, page in members:
             page.release()
@@ -64,11 +65,24 @@ class Round:
             self._namer.name_site(self._name, site)
         return is_changed or is_renamed
 
+    def _without_lists(self, visits: list[Visit], site: Site) -> list[Visit]:
+        """Where nearly all pages look like lists, their regions sort them into kinds, and need no tokens."""
+        kinds = defaultdict(list)
+        for visit in visits:
+            if visit.found_list and visit.found_list.is_list_page and not self._quotes(visit):
+                kinds[visit.found_list.key].append(visit)
+        if sum(map(len, kinds.values())) < _NEARLY_ALL * len(visits):
+            return visits
+        voting = [kind for kind in kinds.values() if len(kind) >= LEAST_SAMPLE]
+        lists = {visit for kind in voting if self._note_if_lists(kind, site) for visit in kind}
+        return [visit for visit in visits if visit not in lists]
+
     def _learn_kinds(self, site: Site, kinds: list[Members]) -> None:
         learned: list[Reader] = []
         for members in kinds:
             is_covered = 2 * sum(_fits_fully(visit, learned, site) for visit, _ in members) > len(members)
-            if (self._quotes(members[0][0]) or not is_covered) and not self._note_if_lists(members, site):
+            visits = [visit for visit, _ in members]
+            if (self._quotes(visits[0]) or not is_covered) and not self._note_if_lists(visits, site):
                 learned.append(Reader(self._already_learned(site, members) or self._learn(site, members)))
 
     def _kinds(self, members: Members) -> list[Members]:
@@ -115,11 +129,10 @@ class Round:
                     cuts = {found.columns[source.column].key: source.cut for source in choice.sources}
                     site.list_names.setdefault(choice.field, {}).update(cuts)
 
-    def _note_if_lists(self, members: Members, site: Site) -> bool:
-        lists = [visit.found_list for visit, _ in members[:_VOTERS]]
-        if not are_lists(
-            [found.confidence if found else 0.0 for found in lists], [page for _, page in members]
-        ):
+    def _note_if_lists(self, visits: list[Visit], site: Site) -> bool:
+        lists = [visit.found_list for visit in visits[:_VOTERS]]
+        confidences = [found.confidence if found else 0.0 for found in lists]
+        if not are_lists(confidences, [visit.document for visit in visits]):
             return False
         keys = Counter(found.key for found in lists if found)
         site.list_regions += [

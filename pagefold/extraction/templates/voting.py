@@ -8,8 +8,9 @@ from statistics import fmean
 
 from pagefold.extraction.labels import is_known_label
 from pagefold.extraction.shapes import shape_fit
-from pagefold.extraction.templates.tokens import TokenPage
 from pagefold.schemas.config.fields import FieldType
+from pagefold.web.document import Document
+from pagefold.web.text import shown_texts
 
 _FACT_TYPES: tuple[FieldType, ...] = ("phone", "address", "price")
 _LONGEST_FACT = 120
@@ -19,15 +20,16 @@ _USUAL = 0.7  # of the pages
 _TYPED_FACT, _LABELLED_FACT = 2.0, 1.0
 
 
-def are_lists(confidences: Sequence[float], pages: Sequence[TokenPage]) -> bool:
+def are_lists(confidences: Sequence[float], documents: Sequence[Document]) -> bool:
     """Each page's own confidence votes. Against that stand the facts that each states once, of itself."""
     mean = min(max(fmean(confidences), 0.01), 0.99)
     odds = math.log(mean / (1 - mean))
-    return odds >= 0 and odds >= _weight_of_facts(pages[:_PAGES_ASKED])
+    bodies = (document.tree.body for document in documents[:_PAGES_ASKED])
+    return odds >= 0 and odds >= _weight_of_facts([shown_texts(body) for body in bodies if body])
 
 
-def _weight_of_facts(pages: Sequence[TokenPage]) -> float:
-    support = Counter(text for page in pages for text in {token.text for token in page.texts})
+def _weight_of_facts(pages: Sequence[list[str]]) -> float:
+    support = Counter(text for page in pages for text in set(page))
     stating: Counter[str] = Counter()
     for page in pages:
         values = defaultdict(set)
@@ -39,16 +41,11 @@ def _weight_of_facts(pages: Sequence[TokenPage]) -> float:
     return sum(_TYPED_FACT if fact in _FACT_TYPES else _LABELLED_FACT for fact in usual)
 
 
-def _facts(page: TokenPage) -> Iterator[tuple[str, str]]:
-    for before, token in pairwise(page.texts):
-        text = token.text
+def _facts(texts: list[str]) -> Iterator[tuple[str, str]]:
+    for before, text in pairwise(texts):
         if len(text) > _LONGEST_FACT:
             continue
         if any(map(str.isdigit, text)):
             yield from ((kind, text) for kind in _FACT_TYPES if shape_fit(text, kind) > 0.9)
-        if (
-            before.text.endswith((":", "："))
-            and is_known_label(before.text)
-            and shape_fit(text, "date") < 0.5
-        ):
-            yield before.text, text
+        if before.endswith((":", "：")) and is_known_label(before) and shape_fit(text, "date") < 0.5:
+            yield before, text
