@@ -25,12 +25,17 @@ class Driver:
         """Forgets all that is not in the store."""
         self._workspace = Workspace(self.store, "linker")
         self.linker = AdaptiveLinker(
-            self.config, self._workspace, lambda numbers: [self.records.get(n) for n in numbers], self._parameters
+            self.config,
+            self._workspace,
+            lambda numbers: [self.records.get(n) for n in numbers],
+            self._parameters,
         )
 
     def record(self, row):
         source = row.get("source", "elsewhere")
-        return Record(source, row.get("id", ""), self._cleaner.clean(row, source=source), listing=row.get("listing"))
+        return Record(
+            source, row.get("id", ""), self._cleaner.clean(row, source=source), listing=row.get("listing")
+        )
 
     def add(self, rows, batch=1000):
         """Returns their numbers."""
@@ -44,7 +49,9 @@ class Driver:
         """`rows` gives a number's new row, or None to withdraw it. Without a source it gets its own."""
         rows = dict(rows)
         removed = {number: self.records.pop(number) for number in rows if number in self.records}
-        added = {number: self.record({"source": f"site{number}"} | row) for number, row in rows.items() if row}
+        added = {
+            number: self.record({"source": f"site{number}"} | row) for number, row in rows.items() if row
+        }
         self.records |= added
         result = self.linker.update(Revision(added, removed, dict(verdicts), settle))
         self._workspace.commit()

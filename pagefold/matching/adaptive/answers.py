@@ -25,7 +25,7 @@ def correction_for(
     scores: Scores, context: Floats, inside: Flags, same: Flags, weights: Floats
 ) -> Correction:
     """A logistic regression on top of the uncorrected scores, drawn towards no correction."""
-    features = np.column_stack((~inside, inside, scores.agreement, scores.penalty))
+    features = np.column_stack((~inside, inside, scores.agreement, scores.penalty)).astype(np.float64)
     columns = scores.agreement.shape[1]
     odds = scores.odds() + context
     weights = weights * (abs(odds) < _SURPRISE)

@@ -13,8 +13,9 @@ Flags = NDArray[np.bool_]
 def spans(starts: Ints, lengths: Ints) -> Ints:
     """The positions `start, start + 1, …` of each run in turn."""
     ends = lengths.cumsum()
-    positions = (starts + lengths - ends).repeat(lengths)
-    return positions + np.arange(len(positions))
+    positions: Ints = (starts + lengths - ends).repeat(lengths)
+    positions += np.arange(len(positions))
+    return positions
 
 
 def owners(lengths: Ints) -> Ints:
@@ -36,6 +37,19 @@ def distinct(values: Ints) -> Ints:
     return ordered[run_starts(ordered)]
 
 
+def among(values: Ints, chosen: Ints) -> Flags:
+    """As `np.isin`, which is slow to start."""
+    if not len(chosen):
+        return np.zeros(len(values), np.bool_)
+    ordered = np.sort(chosen)
+    found: Flags = ordered.take(ordered.searchsorted(values), mode="clip") == values
+    return found
+
+
+def without(values: Ints, unwanted: Ints) -> Ints:
+    return values[~among(values, unwanted)]
+
+
 def ranks(keys: Ints) -> Ints:
     """For each item, how many earlier ones have the same key."""
     order = keys.argsort(kind="stable")
@@ -45,9 +59,14 @@ def ranks(keys: Ints) -> Ints:
     return found
 
 
-def occurrences(values: Ints, among: Ints) -> Ints:
-    ordered = np.sort(among)
+def occurrences(values: Ints, within: Ints) -> Ints:
+    ordered = np.sort(within)
     return ordered.searchsorted(values, "right") - ordered.searchsorted(values)
+
+
+def sums(keys: Ints, values: Floats | Flags, size: int = 0) -> Floats:
+    """The total of the values under each key."""
+    return np.bincount(keys, values, size).astype(np.float64, copy=False)
 
 
 def sigmoid(odds: Floats) -> Floats:

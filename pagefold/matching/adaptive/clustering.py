@@ -53,25 +53,65 @@ def cluster(labels: Ints, nodes: Nodes, links: Links) -> Ints:
     firsts = run_starts(pair[order]).nonzero()[0]
     one, other = np.divmod(pair[order[firsts]], len(labels))
     best, support = np.maximum.reduceat(odds[order], firsts), np.add.reduceat(support[order], firsts)
-    active = np.zeros(len(labels), np.bool_)
-    active[one[best > 0]] = active[other[best > 0]] = True
-    order = (active[one] & active[other]).nonzero()[0]
-    order = order[(-best[order]).argsort(kind="stable")]
-
-    groups = _Groups(labels, nodes, active[labels])
-    groups.join_all(*(column[order].tolist() for column in (one, other, best, support)))
-    relabelled = np.arange(len(labels))
-    relabelled[list(groups.parent)] = [groups.root(label) for label in groups.parent]
-    roots = relabelled[labels]
+    between = _Between(one, other, best, support)
+    sizes = np.bincount(labels, minlength=len(labels))
+    parents = np.arange(len(labels))
+    between = _among_joinable(between, len(labels))
+    between = _among_joinable(_join_leaves(between, sizes, nodes, parents), len(labels))
+    if len(between.one):
+        active = np.zeros(len(labels), np.bool_)
+        active[between.one] = active[between.other] = True
+        groups = _Groups(labels, sizes, nodes, active[labels])
+        order = (-between.best).argsort(kind="stable")
+        groups.join_all(*(column[order].tolist() for column in between))
+        parents[list(groups.parent)] = [groups.root(label) for label in groups.parent]
+    roots = parents[parents[labels]]
     lowest = np.arange(len(labels))
     np.minimum.at(lowest, roots, labels)
     return lowest[roots]
 
 
+class _Between(NamedTuple):
+    """By pair of groups."""
+
+    one: Ints
+    other: Ints
+    best: Floats  # odds
+    support: Floats
+
+    def where(self, kept: Flags) -> "_Between":
+        return _Between(self.one[kept], self.other[kept], self.best[kept], self.support[kept])
+
+    def count_ends(self, counted: Flags, size: int) -> Ints:
+        return np.bincount(np.concatenate((self.one[counted], self.other[counted])), minlength=size)
+
+
+def _among_joinable(between: _Between, size: int) -> _Between:
+    joinable = between.count_ends(between.best > 0, size) > 0
+    return between.where(joinable[between.one] & joinable[between.other])
+
+
+def _join_leaves(between: _Between, sizes: Ints, nodes: Nodes, parents: Ints) -> _Between:
+    """Most joins are of a lone record that fits one group and troubles no other. Returns the rest."""
+    one, other, best, support = between
+    choices = between.count_ends((best > 0) | (support < _CONFLICT), len(sizes))
+    is_leaf = (sizes == 1) & (choices == 1) & (nodes.exclusive == 0) & (nodes.part == 0)
+    easy = (
+        (best > 0)
+        & (support > 0)
+        & (is_leaf[one] | is_leaf[other])
+        & nodes.movable[one]
+        & nodes.movable[other]
+    )
+    leaves = np.where(is_leaf[other], other, one)[easy]
+    parents[leaves] = (one + other)[easy] - leaves
+    return between.where(~easy)
+
+
 class _Groups:
-    def __init__(self, labels: Ints, nodes: Nodes, active: Flags) -> None:
+    def __init__(self, labels: Ints, sizes: Ints, nodes: Nodes, active: Flags) -> None:
         self.parent: dict[int, int] = {}
-        self._size: list[int] = np.bincount(labels).tolist()
+        self._size: list[int] = sizes.tolist()
         self._fixed = set(labels[active & ~nodes.movable].tolist())
         parted = active & (nodes.part != 0)
         self._part = dict(zip(labels[parted].tolist(), nodes.part[parted].tolist(), strict=True))

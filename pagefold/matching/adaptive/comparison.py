@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pagefold.matching.adaptive.arrays import Flags, Floats, Ints, owners, run_starts, spans
+from pagefold.matching.adaptive.arrays import Floats, Ints, owners, run_starts, spans, sums
 from pagefold.matching.adaptive.frequencies import Frequencies
 from pagefold.matching.adaptive.layout import Layout
 from pagefold.matching.adaptive.likeness import Style, number_likeness, spelling_likeness, style_of
@@ -17,19 +17,24 @@ from pagefold.matching.forms.terms import Mark
 UNSEEN_RECORDS = 100  # added to the count, so that two records alone do not make every term common
 _PAIRS_AT_ONCE = 2048  # small enough for the processor's cache
 _OWNER_SHIFT = 48
+_COLUMN_BITS = 63
 _COLUMN_MASK = (1 << HASH_SHIFT - COLUMN_SHIFT) - 1
 _INSIDE = 0.8  # the credit for a term that is part of a longer one, or runs across two
 _SHORTEST_INSIDE = 4
+_COMMON = 50  # a word in more than one record of so many tells no two apart
 
 
 def _by_mark(default: float, **values: float) -> Floats:
     return np.array([values.get(mark.name, default) for mark in Mark])
 
 
-_WEIGHT = _by_mark(1.0, LIGHT=0.2, CODE=1.5, PAIR=0.0, ACRONYM=0.0, PINYIN=0.0)
-_EVIDENCE = _by_mark(1.0, LIGHT=0.2, CODE=1.5, PAIR=0.7, NUMBER=0.7, PINYIN=0.7)
+_WEIGHT = _by_mark(1.0, LIGHT=0.2, CODE=1.5, PAIR=0.4, ACRONYM=0.0, PINYIN=0.0)
+_EVIDENCE = _by_mark(1.0, LIGHT=0.2, CODE=1.5, CHECKED=2.0, PAIR=0.7, NUMBER=0.7, PINYIN=0.7)
+_ELSEWHERE = _by_mark(
+    0.8, CODE=1.0, SERIAL=1.0, CHECKED=1.0, ACRONYM=1.0, PINYIN=1.0
+)  # credit, in another field
 _STANDS_FOR = _by_mark(0.0, ACRONYM=0.9, PINYIN=0.45)  # the share of its value that an alias covers
-_MAY_BE_INSIDE = _by_mark(0.0, WORD=1, GIVEN=1, CODE=1, SERIAL=1, NUMBER=1, HOUSE=1) > 0
+_MAY_BE_INSIDE = _by_mark(0.0, WORD=1, COMMON=1, GIVEN=1, CODE=1, SERIAL=1, NUMBER=1, HOUSE=1) > 0
 
 
 class Comparison(NamedTuple):
@@ -44,6 +49,7 @@ class _Terms(NamedTuple):
 
     tagged: Ints  # the packed term under the index of its profile, and so sorted
     column: Ints
+    columns: Ints  # as bits, all that hold this term in its profile
     mark: Ints
     weight: Floats
     evidence: Floats
@@ -83,7 +89,7 @@ class Comparer:
         cells = len(own) * self._width
         mark, evidence = terms.mark[term], terms.evidence[term]
 
-        credit = _found(terms, term, other[side]).astype(np.float64)
+        credit = _found(terms, term, other[side])
         unmatched = ((credit == 0) & (terms.length[term] > 0)).nonzero()[0]
         if len(unmatched):
             texts = [profile.text for profile in profiles]
@@ -95,7 +101,7 @@ class Comparer:
                 np.minimum.at(evidence, one, terms.evidence[term[another]])
 
         def total(values: Floats) -> Floats:
-            return np.bincount(cell, values, cells).reshape(2, len(left), self._width)
+            return sums(cell, values, cells).reshape(2, len(left), self._width)
 
         weight = terms.weight[term]
         whole = total(weight)
@@ -118,11 +124,15 @@ class Comparer:
         weight = np.log1p(records / frequency) * _WEIGHT[mark]
         rarity = np.log(records / (frequency + UNSEEN_RECORDS * self._chance[column]))
         # A term in two fields of one record, as a surname is in the full name, is evidence once.
-        run = run_starts(tagged >> HASH_SHIFT).cumsum()
-        evidence = np.maximum(rarity, 0) * _EVIDENCE[mark] / np.bincount(run)[run]
+        is_first = run_starts(tagged >> HASH_SHIFT)
+        columns = np.bitwise_or.reduceat(1 << column % _COLUMN_BITS, is_first.nonzero()[0])[
+            is_first.cumsum() - 1
+        ]
+        evidence = np.maximum(rarity, 0) * _EVIDENCE[mark] / np.bitwise_count(columns)
+        mark[(mark == Mark.WORD) & (frequency * _COMMON > records)] = Mark.COMMON
         spelling = " ".join([profile.spellings for profile in profiles if profile.terms]).split(" ")
         length = np.fromiter(map(len, spelling), np.int64, len(packed))
-        return _Terms(tagged, column, mark, weight, evidence, spelling, length)
+        return _Terms(tagged, column, columns, mark, weight, evidence, spelling, length)
 
     def _alike(
         self, terms: _Terms, term: Ints, cell: Ints, unmatched: Ints, half: int
@@ -167,13 +177,17 @@ class Comparer:
             information[:, :, at] = evidence[:, :, at] * np.fmax(likeness, 0) ** 2
 
 
-def _found(terms: _Terms, term: Ints, among: Ints) -> Flags:
-    """Whether that profile has the term, in any field. Two aliases of something are no match."""
+def _found(terms: _Terms, term: Ints, among: Ints) -> Floats:
+    """The credit for that profile having the very term. Two aliases of something are no match."""
     probe = among << _OWNER_SHIFT | terms.tagged[term] & (1 << _OWNER_SHIFT) - (1 << HASH_SHIFT)
     at = np.minimum(terms.tagged.searchsorted(probe), len(terms.tagged) - 1)
     is_word = terms.mark < Mark.ACRONYM
-    found: Flags = ((terms.tagged[at] ^ probe) >> HASH_SHIFT == 0) & (is_word[at] | is_word[term])
-    return found
+    hits = ((terms.tagged[at] ^ probe) >> HASH_SHIFT == 0).nonzero()[0]
+    at, term = at[hits], term[hits]
+    in_place = terms.columns[at] >> terms.column[term] % _COLUMN_BITS & 1
+    credit = np.zeros(len(probe))
+    credit[hits] = np.where(in_place, 1, _ELSEWHERE[terms.mark[term]]) * (is_word[at] | is_word[term])
+    return credit
 
 
 def _inside(terms: _Terms, term: Ints, texts: list[str], among: Ints) -> Ints:

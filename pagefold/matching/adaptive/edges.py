@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from pagefold.matching.adaptive.arrays import Flags, Ints
+from pagefold.matching.adaptive.arrays import Flags, Ints, among
 
 EDGE = np.dtype(
     [
@@ -32,7 +32,7 @@ def joined(*parts: Edges) -> Edges:
 
 
 def touching(edges: Edges, numbers: Ints) -> Flags:
-    return np.isin(edges["low"], numbers) | np.isin(edges["high"], numbers)
+    return among(edges["low"], numbers) | among(edges["high"], numbers)
 
 
 def ends(edges: Edges) -> Ints:

@@ -18,6 +18,8 @@ _RARE = 4.0  # nats
 _REMARKS = {
     "word": "each has a word that the other lacks",
     "edition": "only one names an edition, a sequel or an accessory",
+    "sole difference": "alike but for one part",
+    "sole addition": "alike but for an addition",
     "variant": "another colour, size or side",
 }
 

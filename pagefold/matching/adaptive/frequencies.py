@@ -26,7 +26,7 @@ class Frequencies:
     def of(self, hashes: Ints) -> Ints:
         cells = hashes & _CELL_MASK
         if self._counts is not None:
-            return self._counts[cells]
+            return self._counts.take(cells)
         counts = np.zeros(len(cells), np.int64)
         for tier in range(len(_TIER_BITS)):
             pages = distinct(cells >> _CELL_BITS - _split(tier)) + _page_ids(tier).start

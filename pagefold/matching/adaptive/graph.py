@@ -25,15 +25,6 @@ class Graph:
     def groups_of(self, numbers: Ints) -> Ints:
         return distinct(self._roster.rows(numbers)[:, GROUP])
 
-    def enter(self, numbers: list[int]) -> None:
-        """Gives each new record a group of its own."""
-        rows = (
-            new_edges(np.array(numbers, np.int64), np.array(numbers, np.int64))
-            .view(f"V{EDGE.itemsize}")
-            .tolist()
-        )
-        self._rows.update(dict(zip(numbers, rows, strict=True)))
-
     def read(self, groups: Ints) -> Edges:
         """With the members. A pair across two of the groups is there twice."""
         return np.frombuffer(b"".join(filter(None, self._rows.get_many(groups.tolist()))), EDGE)

@@ -1,10 +1,13 @@
 """The blocking keys of one value: any record that shares one of them is a possible candidate."""
 
 import math
+from collections.abc import Callable
+from functools import lru_cache
 from itertools import pairwise
 
 from jellyfish import metaphone
 
+from pagefold.matching.adaptive.kinds import NAME_TYPES
 from pagefold.matching.forms.terms import Mark, Term
 
 _KEYED = frozenset({Mark.WORD, Mark.GIVEN, Mark.CODE, Mark.SERIAL, Mark.DATE, Mark.CHECKED, Mark.PAIR})
@@ -12,34 +15,24 @@ _ALIASES = frozenset({Mark.ACRONYM, Mark.PINYIN})
 _MOST_WORDS = {"title": 24, "organization": 24, "text": 10, "address": 12}
 _FEW_WORDS = 6
 _PHRASES = 3
-_CODE_GRAM = 5
+_CODE_END = 5  # characters
 _CELL_DEGREES = 0.001  # about 100 m
 _WIDE_CELL_DEGREES = 0.01
 
 
 def keys_of(field_type: str, terms: list[Term]) -> list[str]:
-    words = [term for term in terms if term[1] in _KEYED][: _MOST_WORDS.get(field_type, _FEW_WORDS)]
-    spellings = [word for word, _ in words]
-    keys = spellings + [word for word, mark in terms if mark in _ALIASES]
-    if field_type in ("title", "identifier"):
-        keys += [gram for word, mark in words if mark is not Mark.WORD for gram in _grams(word)]
-    if field_type in ("person", "name") or (field_type == "organization" and len(words) <= _PHRASES):
-        keys += [_sound(word) for word in spellings if word.isascii()]
-    if field_type in ("title", "organization", "address"):
-        # Common words make rare phrases.
-        latin = [word for word, mark in terms if word.isascii() and mark not in _ALIASES]
-        keys += [first + second for first, second in pairwise(latin[: _PHRASES + 1])]
-    if field_type in ("title", "organization", "person"):
-        keys.append("".join(sorted(word for word, mark in terms if mark not in _ALIASES)))
+    words = [word for word, mark in terms if mark in _KEYED] or [word for word, _ in terms]
+    keys = words[: _MOST_WORDS.get(field_type, _FEW_WORDS)]
+    for more in _MORE_KEYS.get(field_type, ()):
+        keys += more(terms)
     return keys
 
 
 def anchor_of(field_type: str, terms: list[Term]) -> str:
     """A coarse form of the value, to be paired with another field's as one key."""
-    words = [word for word, mark in terms if mark in _KEYED or mark is Mark.HOUSE] or [terms[0][0]]
-    if field_type in ("person", "name"):
-        return _sound(words[-1]) if words[-1].isascii() else "".join(words)
-    return words[0]
+    if field_type in NAME_TYPES:
+        return _sound(terms[-1][0]) if terms[-1][1] not in _ALIASES else terms[0][0]
+    return next((word for word, mark in terms if mark in _KEYED or mark is Mark.HOUSE), terms[0][0])
 
 
 def cell_of(latitude: float, longitude: float, degrees: float = _CELL_DEGREES, shift: float = 0.0) -> str:
@@ -56,11 +49,45 @@ def position_anchor(latitude: float, longitude: float) -> str:
     return cell_of(latitude, longitude, _WIDE_CELL_DEGREES)
 
 
+@lru_cache(50_000)
 def _sound(word: str) -> str:
-    return f"~{metaphone(word) or word}"
+    return f"~{word.isascii() and metaphone(word) or word}"
 
 
-def _grams(code: str) -> list[str]:
-    """Its two ends, since shops add their own prefixes and suffixes to a model number."""
-    plain = code.replace("|", "")
-    return [f"#{plain[:_CODE_GRAM]}", f"#{plain[-_CODE_GRAM:]}"] if len(plain) >= _CODE_GRAM else []
+def _sounds(terms: list[Term]) -> list[str]:
+    """Of a short name only: in a long one, a misspelt word leaves enough others."""
+    words = [word for word, mark in terms if mark <= Mark.GIVEN and word.isascii()]
+    return list(map(_sound, words if len(words) <= _PHRASES else (words[0], words[-1])))
+
+
+def _aliases(terms: list[Term]) -> list[str]:
+    return [word for word, mark in terms if mark in _ALIASES]
+
+
+def _code_ends(terms: list[Term]) -> list[str]:
+    """Shops add their own prefixes and suffixes to a model number."""
+    codes = [word.replace("|", "") for word, mark in terms if mark in (Mark.CODE, Mark.SERIAL)][:_PHRASES]
+    return [
+        f"#{end}" for code in codes if len(code) >= _CODE_END for end in (code[:_CODE_END], code[-_CODE_END:])
+    ]
+
+
+def _phrases(terms: list[Term]) -> list[str]:
+    """Common words make rare phrases."""
+    latin = [word for word, mark in terms if word.isascii() and mark not in _ALIASES]
+    return [first + second for first, second in pairwise(latin[: _PHRASES + 1])]
+
+
+def _whole(terms: list[Term]) -> list[str]:
+    return ["".join(sorted([word for word, mark in terms if mark not in _ALIASES]))]
+
+
+_MORE_KEYS: dict[str, tuple[Callable[[list[Term]], list[str]], ...]] = {
+    "title": (_code_ends, _phrases, _whole),
+    "organization": (_aliases, _sounds, _phrases, _whole),
+    "person": (_aliases, _sounds, _whole),
+    "name": (_sounds,),
+    "given": (_sounds,),
+    "address": (_phrases,),
+    "identifier": (_code_ends,),
+}

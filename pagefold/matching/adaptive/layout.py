@@ -1,11 +1,13 @@
 """The config's fields, laid out as the columns that records are compared in."""
 
+import re
 from typing import NamedTuple
 
 from pagefold.matching.adaptive.kinds import KINDS, NUMERIC, Kind
 from pagefold.schemas.config import Config
 
 POSITION = ("latitude", "longitude")
+_GIVEN = re.compile("first|given|fore|fname|^名$")  # in the name of a field that holds first names
 
 
 class Column(NamedTuple):
@@ -20,6 +22,9 @@ class Layout:
         if all(types.get(name) == "number" for name in POSITION):
             types[POSITION[0]] = "position"
             del types[POSITION[1]]
+        types |= {
+            name: "given" for name, kind in types.items() if kind == "name" and _GIVEN.search(name.lower())
+        }
         # Availability says nothing about which thing a record is.
         self.columns = [Column(name, kind, KINDS[kind]) for name, kind in types.items() if kind in KINDS]
         self.numeric = [at for at, column in enumerate(self.columns) if column.type in NUMERIC]

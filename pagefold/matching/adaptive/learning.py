@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pagefold.matching.adaptive.arrays import Flags, Floats, sigmoid
+from pagefold.matching.adaptive.arrays import Flags, Floats, distinct, sigmoid, sums
 from pagefold.matching.adaptive.comparison import Comparison
 from pagefold.matching.adaptive.context import Pairs, Rivalry, context_of, rivalry
 from pagefold.matching.adaptive.layout import Layout
@@ -20,9 +20,15 @@ _FEWEST_RECORDS = 16  # to learn anything from
 _ASSUMED_PAIRS = 20  # what is assumed of a measure counts as much as this many true pairs
 _ASSUMED_RECORDS = 20  # and what is assumed of a rate, as this many records
 _ASSUMED_PARTNERS = 0.4
+_CAUTIOUS_RECORDS = 150  # the extra caution of the first records fades over about this many
+_MOST_COVERAGE = 0.9
+_UNLIKELY = -10.0  # log odds below which a pair teaches nothing about true ones
+_SHARE_PLACES = ("title", "person", "given")
+_SLOPE = 0.5  # log odds, before its fitted factor
+_PLIANCY = 0.5  # the power to which a penalty follows the stream, before its fitted factor
 _HINT = 9.0  # log odds against a pair inside one source, under one_per_source
 # A source counts as repeating itself between these shares of repeated records: without the hint, and with it.
-_REPEATING = {False: (0.1, 0.35), True: (0.2, 0.4)}
+_REPEATING = {False: (0.1, 0.35), True: (0.12, 0.35)}
 _ASSUMED_REPEATS = {False: 0.35, True: 0.0}
 
 
@@ -30,7 +36,7 @@ class Sample(NamedTuple):
     pairs: Pairs
     comparison: Comparison
     asked: Flags  # by record: its candidates were looked up, so rates may be counted on it
-    count: int  # of records in the whole stream
+    records: int  # in the whole stream
 
 
 class Learner:
@@ -38,117 +44,134 @@ class Learner:
         self._layout = layout
         self._p = parameters
         self._hinted = one_per_source
-        names = [f"{layout.columns[at].type}.{measure.name}" for at, measure in layout.measures]
         measures = [measure for _, measure in layout.measures]
+        types = [layout.columns[at].type for at, _ in layout.measures]
+        names = [f"{kind}.{measure.name}" for kind, measure in zip(types, measures, strict=True)]
         knots = (0, TOP // 3, 2 * TOP // 3, TOP - 1, TOP)
-        usual = [np.interp(range(TOP + 1), knots, np.log([*measure.usual, 1])) for measure in measures]
-        self._usual = np.exp(usual).reshape(-1, TOP + 1)
-        factors = np.exp([parameters.weights.get(name, 0.0) for name in names])
-        self._weights = factors * [measure.weight for measure in measures]
-        self._slopes = np.outer(
-            [parameters.slopes.get(name, 0.0) for name in names], np.linspace(-1, 0, TOP + 1)
+        at_most = [np.interp(range(TOP + 1), knots, np.log([*measure.usual, 1])) for measure in measures]
+        # How surprising each level is in a true pair, and how surprising such a pair is on average.
+        self._surprise = -np.reshape(at_most, (-1, TOP + 1))
+        self._usual_surprise = (np.diff(np.exp(-self._surprise), prepend=0) * self._surprise).sum(axis=1)
+        weights = _factors(parameters.weights, names) * [measure.weight for measure in measures]
+        slopes = _SLOPE * _factors(parameters.slopes, names)
+        self._costs = weights[:, None] * self._surprise + np.outer(slopes, np.linspace(1, 0, TOP + 1))
+        # Agreeing on a model or a house number is worth more than not stating one.
+        self._rewards = slopes * [measure.reading == "clash" for measure in measures]
+        self._cautions = _factors(parameters.cautions, names)
+        self._pliancy = (
+            _PLIANCY * _factors(parameters.trusts, types) * [measure.pliancy for measure in measures]
         )
-        self._pliancy = np.array([measure.pliancy for measure in measures])[:, None]
-        self._strengths = [
-            column.kind.strength * float(np.exp(parameters.strengths.get(column.type, 0.0)))
-            for column in layout.columns
-        ]
+        strengths = _factors(parameters.strengths, [column.type for column in layout.columns])
+        if any(column.type in _SHARE_PLACES for column in layout.columns):
+            strengths *= [parameters.home if column.kind.topic == "where" else 1 for column in layout.columns]
+        self._strengths = (strengths * [column.kind.strength for column in layout.columns]).tolist()
 
-    def assumed(self) -> Beliefs:
-        """What is believed before there is anything to count."""
+    def assumed(self, count: int = 0) -> Beliefs:
+        """What is believed before anything has been counted."""
+        penalties = self._penalties(np.ones((2, len(self._costs))), count)
         habit = self._habit(_ASSUMED_PARTNERS, _ASSUMED_REPEATS[self._hinted])
-        penalties = self._penalties(np.stack((self._usual, self._usual)), self._weights)
-        baseline = self._baseline(_ASSUMED_PARTNERS, 0.0)
-        return Beliefs(penalties, self._strengths, baseline, 0.0, habit)
+        return Beliefs(penalties, self._strengths, _ASSUMED_PARTNERS, self._p.bias, 0.0, habit)
 
     def learn(self, sample: Sample) -> Beliefs:
-        beliefs = self.assumed()
+        beliefs = self.assumed(sample.records)
         pairs = sample.pairs
         left, right = pairs.sources[pairs.left], pairs.sources[pairs.right]
         inside = left == right
-        for _ in range(_ROUNDS if len(inside) and sample.count >= _FEWEST_RECORDS else 0):
+        for _ in range(_ROUNDS if len(inside) and sample.records >= _FEWEST_RECORDS else 0):
             model = Model(self._layout, self._p, beliefs)
-            scores = model.score(sample.comparison, left, right, sample.count)
+            scores = model.score(sample.comparison, left, right, sample.records)
             odds = scores.odds()
+            rivals = rivalry(pairs, odds, self._p.taken)
+            final = odds + context_of(model, pairs, odds, rivals)
             # Whether a source repeats itself is judged as if nothing had been assumed of that.
             neutral = odds + inside * model.exclusive(left) * self._against_repeats()
-            rivals = rivalry(pairs, neutral, self._p.taken)
-            final = odds + context_of(model, pairs, odds)
+            # The fitted odds are bolder than chance agreement allows. Learning from those alone would take
+            # coincidences for matches, grow more lenient, and so find more of them.
+            ceiling = scores.surplus + np.minimum(scores.penalty, 0).sum(axis=1)
+            final, neutral = np.minimum(final, ceiling), np.minimum(neutral, ceiling)
+            partners, coverage = _reach(sample, rivals, np.tile(sigmoid(final) * ~inside, 2))
             beliefs = Beliefs(
                 self._learn_penalties(model, sample, scores, final, inside),
                 self._strengths,
-                *self._learn_rates(sample, rivals, sigmoid(final), sigmoid(neutral), inside),
+                partners,
+                self._p.bias - self._p.by_coverage * float(np.log1p(-min(coverage, _MOST_COVERAGE))),
+                coverage,
+                *self._learn_habits(sample, rivals, neutral, inside),
             )
         return beliefs
 
     def _learn_penalties(
         self, model: Model, sample: Sample, scores: Scores, final: Floats, inside: Flags
     ) -> list[float]:
-        likely = (final - scores.penalty.min(axis=1, initial=0) > -6).nonzero()[0]
+        likely = (final > _UNLIKELY).nonzero()[0]
         levels, penalty = sample.comparison.levels[likely], scores.penalty[likely]
         # A measure that rejected every pair that fails it would never find out that true pairs do.
         chance = sigmoid((final[likely] + self._p.generosity)[:, None] - self._p.forgiveness * penalty)
-        shape = (2, len(self._weights), ABSENT + 1)
-        counts = np.bincount(model.cells(levels, inside[likely]).ravel(), chance.ravel(), int(np.prod(shape)))
-        at_most = counts.reshape(shape)[:, :, :ABSENT].cumsum(axis=2)
-        seen = at_most[:, :, -1:]
-        trust = sigmoid(np.array(self._p.trust)) * self._pliancy * seen / (seen + _ASSUMED_PAIRS)
-        usual = (1 - trust) * self._usual + trust * at_most / (seen + 1e-9)
+        shape = (2, len(self._costs), ABSENT + 1)
+        cells = model.cells(levels, inside[likely]).ravel()
+        counts = sums(cells, chance.ravel(), int(np.prod(shape))).reshape(shape)[:, :, :ABSENT]
+        seen = counts.sum(axis=2)
+        surprise = ((counts * self._surprise).sum(axis=2) + _ASSUMED_PAIRS * self._usual_surprise) / (
+            seen + _ASSUMED_PAIRS
+        )
+        # Where true pairs agree better than is usual, a difference counts for more; where worse, for less.
+        across, within = self._pliancy * np.log(
+            (self._usual_surprise + self._p.noise) / (surprise + self._p.noise)
+        )
+        # One source's copies of a thing differ no more than two sources' do; its neighbours might.
+        within += np.maximum(across - within, 0) * seen[0] / (seen[0] + _ASSUMED_PAIRS)
         company = _company(penalty, levels != ABSENT, sigmoid(final[likely]))
-        return self._penalties(usual, self._weights / company**self._p.overlap)
+        return self._penalties(np.exp([across, within]) / company**self._p.overlap, sample.records)
 
-    def _learn_rates(
-        self, sample: Sample, rivals: Rivalry, chance: Floats, neutral: Floats, inside: Flags
-    ) -> tuple[float, float, Habit, dict[int, Habit]]:
-        sources, source_of = np.unique(sample.pairs.sources, return_inverse=True)
-        asked = sample.asked[rivals.own]
-        inside, chance, neutral = np.tile(inside, 2), np.tile(chance, 2) * asked, np.tile(neutral, 2) * asked
-        sizes = np.bincount(source_of, sample.asked)
+    def _learn_habits(
+        self, sample: Sample, rivals: Rivalry, odds: Floats, inside: Flags
+    ) -> tuple[Habit, dict[int, Habit]]:
+        sources = distinct(sample.pairs.sources)
+        source_of = sources.searchsorted(sample.pairs.sources)
+        sizes, others = sums(source_of, sample.asked), source_of[rivals.other]
+        inside, chance = np.tile(inside, 2), np.tile(sigmoid(odds), 2) * sample.asked[rivals.own]
 
         def by_source(values: Floats) -> Floats:
-            return np.bincount(source_of[rivals.other], values, len(sources))
+            return sums(others, values, len(sources))
 
-        covered = np.zeros(len(source_of))
-        np.maximum.at(covered, rivals.own, chance * ~inside)
-        coverage = float(covered.sum() / (sizes.sum() + _ASSUMED_RECORDS))
-        partners = _rate((chance * ~inside).sum(), sizes.sum(), _ASSUMED_PARTNERS)
-
-        # Repeats show inside a source, and as two partners there for one record of another source.
-        found = neutral * rivals.best * ~inside
-        twice, once = by_source(found * rivals.twin * sigmoid(rivals.rival)), by_source(found)
+        # Repeats show as two partners in the source for one record of another, and inside the source.
+        found = chance * rivals.best * ~inside
+        twice, once = by_source(found * rivals.twin(odds) * sigmoid(rivals.rival)), by_source(found)
         if not self._hinted:
-            twice, once = twice + by_source(neutral * rivals.best * inside), once + sizes
-        own_partners = by_source(neutral * inside)
-        usual_repeats = _rate(twice.sum(), once.sum(), _ASSUMED_REPEATS[self._hinted])
-        usual_partners = _rate(own_partners.sum(), sizes.sum(), _ASSUMED_PARTNERS)
-        habits = map(
-            self._habit, _rate(own_partners, sizes, usual_partners), _rate(twice, once, usual_repeats)
-        )
-        return (
-            self._baseline(partners, coverage),
-            coverage,
-            self._habit(usual_partners, usual_repeats),
-            dict(zip(sources.tolist(), habits, strict=True)),
-        )
-
-    def _baseline(self, partners: float, coverage: float) -> float:
-        p = self._p
-        return float(
-            p.bias + p.by_partners * np.log(partners) - p.by_coverage * np.log1p(-min(coverage, 0.95))
-        )
+            twice, once = twice + by_source(chance * rivals.best * inside), once + sizes
+        partners = by_source(chance * inside)
+        usual_repeats = float(_rate(twice.sum(), once.sum(), _ASSUMED_REPEATS[self._hinted]))
+        usual_partners = float(_rate(partners.sum(), sizes.sum(), _ASSUMED_PARTNERS))
+        habits = map(self._habit, _rate(partners, sizes, usual_partners), _rate(twice, once, usual_repeats))
+        return self._habit(usual_partners, usual_repeats), dict(zip(sources.tolist(), habits, strict=True))
 
     def _habit(self, partners: float, repeats: float) -> Habit:
         exclusive = float(np.interp(repeats, _REPEATING[self._hinted], (1, 0)))
-        return Habit(self._baseline(partners, 0.0) - exclusive * self._against_repeats(), exclusive)
+        return Habit(float(partners), self._p.bias - exclusive * self._against_repeats(), exclusive)
 
     def _against_repeats(self) -> float:
         return self._p.same_source + _HINT * self._hinted
 
-    def _penalties(self, usual: Floats, weights: Floats) -> list[float]:
-        table = np.zeros((2, len(weights), ABSENT + 1))
-        table[:, :, :ABSENT] = np.log(usual) * weights[:, None] + self._slopes
+    def _penalties(self, factors: Floats, count: int) -> list[float]:
+        """`factors` are by whether a pair is inside one source, and by measure."""
+        factors = factors * self._cautions ** np.exp(-count / _CAUTIOUS_RECORDS)
+        table = np.zeros((*factors.shape, ABSENT + 1))
+        table[:, :, :ABSENT] = self._rewards[:, None] - factors[:, :, None] * self._costs
         penalties: list[float] = table.ravel().tolist()
         return penalties
+
+
+def _factors(logarithms: dict[str, float], names: list[str]) -> Floats:
+    factors: Floats = np.exp([logarithms.get(name, 0.0) for name in names])
+    return factors
+
+
+def _reach(sample: Sample, rivals: Rivalry, chance: Floats) -> tuple[float, float]:
+    """How many partners a record has on average, and the share of records that have one."""
+    chance, records = chance * sample.asked[rivals.own], sample.asked.sum()
+    covered = np.zeros(len(sample.asked))
+    np.maximum.at(covered, rivals.own, chance)
+    return float(_rate(chance.sum(), records, _ASSUMED_PARTNERS)), float(_rate(covered.sum(), records, 0))
 
 
 def _rate(events: Floats, records: Floats, assumed: float) -> Floats:

@@ -9,6 +9,7 @@ from rapidfuzz.distance import OSA, Prefix
 from rapidfuzz.process import cpdist
 
 from pagefold.matching.adaptive.arrays import Floats, Ints
+from pagefold.matching.adaptive.kinds import NAME_TYPES
 from pagefold.matching.forms.people import formal_names, nickname_pairs
 from pagefold.matching.forms.terms import Mark
 
@@ -31,8 +32,8 @@ class Style(IntEnum):
 
 
 def style_of(field_type: str, mark: Mark) -> Style:
-    if mark in (Mark.WORD, Mark.GIVEN):
-        return Style.NAME if field_type in ("person", "name") else Style.WORD
+    if mark in (Mark.WORD, Mark.COMMON, Mark.GIVEN):
+        return Style.NAME if field_type in NAME_TYPES else Style.WORD
     return {Mark.CODE: Style.CODE, Mark.SERIAL: Style.SERIAL, Mark.DATE: Style.DATE}.get(mark, Style.EXACT)
 
 
@@ -61,14 +62,14 @@ def _likeness(style: int, edits: int, shorter: int, longer_by: int, tail: int) -
     """`tail` is how much of the shorter term follows the common start: 3 if more, 4 if they start apart."""
     is_start = tail == 0
     if style == Style.DATE:
-        return 0.7 if is_start else {1: 0.6, 2: 0.2}.get(edits, 0.0)
+        return 0.7 if is_start else {1: 0.6, 2: 0.3}.get(edits, 0.0)
     if style == Style.SERIAL:
         # Neighbouring serial numbers differ at the end; typing errors fall anywhere.
         is_neighbour = not longer_by and tail <= 2
         return 0.0 if shorter < 6 else {1: 0.3 if is_neighbour else 0.6, 2: 0.1}.get(edits, 0.0)
     if style == Style.CODE:
-        if shorter >= 6 and edits == longer_by:
-            return 0.7 if is_start or edits <= 2 else 0.4
+        if shorter >= 7 and edits == longer_by:
+            return 0.7 if is_start or edits <= 2 or (tail == 1 and shorter >= 8) else 0.4
         return 0.0 if shorter < 7 else {1: 0.4, 2: 0.3, 3: 0.15}.get(edits, 0.0)
     return _word_likeness(style == Style.NAME, edits, shorter, longer_by, tail)
 
@@ -99,7 +100,7 @@ def number_likeness(field_type: str, left: Floats, right: Floats) -> Floats:
     gap = abs(left - right)
     if field_type == "position":
         metres = np.hypot(gap[:, 0], gap[:, 1] * np.cos(np.radians(left[:, 0]))) * _METRES_PER_DEGREE
-        return np.interp(np.log10(metres + 1), (0.5, 3.5), (1, 0))
+        return np.asarray(np.interp(np.log10(metres + 1), (0.5, 3.5), (1, 0)))
     if field_type == "year":
         return np.interp(gap[:, 0], (0, 1, 3), (1, 0.5, 0))
     if field_type == "number":

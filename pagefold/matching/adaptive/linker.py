@@ -66,8 +66,10 @@ class AdaptiveLinker:
             edges = joined(edges, self._scorer.edges(merged_pairs(again)))
         if not (len(edges) or len(added) or len(stale)):
             return Regrouping()
-        region = Region(self._graph, self._corpus.roster, Change(edges, added, stale, gone, verdicts))
-        result = region.regroup(self._scorer.model, self._threshold)
+        new = _numbers([number for number in revision.added if number not in revision.removed])
+        change = Change(edges, new, added, stale, gone, verdicts)
+        region = Region(self._graph, self._corpus.roster, change, self._scorer.model)
+        result = region.regroup(self._threshold)
         result.scores = sigmoid(scored["odds"].astype(np.float64)).tolist()
         return result
 
@@ -128,7 +130,6 @@ class AdaptiveLinker:
             found.append(corpus.candidates(np.setdiff1d(loosened, copies)))
             coming = dict(zip(copies, filter(None, self._read(copies)), strict=True)) | coming
         if coming:
-            self._graph.enter([number for number in revision.added if number not in revision.removed])
             pairs, generic = corpus.add(coming)
             found.append(pairs)
             if len(generic):

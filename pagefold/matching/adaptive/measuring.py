@@ -7,6 +7,7 @@ from pagefold.matching.adaptive.layout import Layout
 
 TOP = 12  # the level of full agreement; 0 is none
 ABSENT = TOP + 1  # the level of a measure that does not apply to a pair
+_CLOSE = 7  # the level of overlap from which two values are much the same
 _SHARED = 0.5  # the credit from which a term counts as shared
 
 
@@ -22,6 +23,8 @@ class Measurer:
         self._marked_columns = columns[self._marked]
         masks = [sum(1 << mark for mark in measure.marks) for _, measure in layout.measures]
         self._masks = np.array(masks, np.int64)[self._marked]
+        close = [measure.only_if_close for _, measure in layout.measures]
+        self._least_overlap = _CLOSE * np.array(close)[self._marked]
         self._any_mark = readings[self._marked] != "clash"
         self._one_sided = readings[self._marked] == "extra"
 
@@ -34,7 +37,10 @@ class Measurer:
         levels[:, self._graded] = graded[:, self._graded_columns]
         if len(self._marked):
             marked = self._marked_levels(covered.size, cell, mark, credit)
-            levels[:, self._marked] = np.where(graded[:, self._marked_columns] == ABSENT, ABSENT, marked)
+            overlap = graded[:, self._marked_columns + self._width]
+            levels[:, self._marked] = np.where(
+                (overlap == ABSENT) | (overlap < self._least_overlap), ABSENT, marked
+            )
         return levels
 
     def _marked_levels(self, cells: int, cell: Ints, mark: Ints, credit: Floats) -> Ints:

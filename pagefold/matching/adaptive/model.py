@@ -15,6 +15,7 @@ from pagefold.matching.adaptive.parameters import Parameters
 class Habit(NamedTuple):
     """How a source repeats itself."""
 
+    partners: float  # how many others in it a record matches, on average
     baseline: float  # the log odds that a pair inside it starts from
     exclusive: float  # 1 if it lists each thing once, 0 if it often repeats one
 
@@ -24,6 +25,7 @@ class Beliefs(Struct):
 
     penalties: list[float]  # by whether a pair is inside one source, by measure and by level
     strengths: list[float]  # by column
+    partners: float  # how many records of other sources a record matches, on average
     baseline: float  # for a pair across two sources
     coverage: float  # the share of records that have a partner in another source
     usual_habit: Habit
@@ -44,6 +46,7 @@ class Scores(NamedTuple):
     baseline: Floats
     agreement: Floats  # by column
     penalty: Floats  # by measure
+    surplus: Floats  # nats of plain information beyond what singles out a partner; no fitted number is in it
 
     def odds(self) -> Floats:
         total: Floats = self.baseline + self.agreement.sum(axis=1) + self.penalty.sum(axis=1)
@@ -60,8 +63,9 @@ class Model:
         factors = np.tile(np.repeat(correction.penalty, ABSENT + 1), 2)
         self._penalties = np.array(beliefs.penalties) * factors
         self._gains = parameters.gain * np.array(correction.agreement)
-        self._baseline = beliefs.baseline + correction.shifts[0]
+        self._across = np.array([beliefs.partners, beliefs.baseline + correction.shifts[0]])
         self._strengths = np.array(beliefs.strengths)
+        self._plain = np.minimum([column.kind.strength for column in layout.columns], 1)
         self._rows = np.arange(len(layout.measures)) * (ABSENT + 1)
         topics = [column.kind.topic or f"field {column.field}" for column in layout.columns]
         self._topic_of = np.array([sorted(set(topics)).index(topic) for topic in topics], np.int64)
@@ -69,18 +73,22 @@ class Model:
         known = sorted(beliefs.habits)
         self._sources = np.array([*known, -1], np.int64)
         self._habits = np.array([*map(beliefs.habits.__getitem__, known), beliefs.usual_habit])
-        self._habits[:, 0] += correction.shifts[1]
-        self.has_exclusive_sources = bool(self._habits[:, 1].any())
+        self._habits[:, 1] += correction.shifts[1]
+        self.has_exclusive_sources = bool(self._habits[:, 2].any())
 
     def score(self, comparison: Comparison, left_source: Ints, right_source: Ints, count: int) -> Scores:
         """`count` is how many records there are for a record to be mistaken for."""
-        inside = left_source == right_source
+        p, inside = self.parameters, left_source == right_source
         strangers = np.log(count + UNSEEN_RECORDS)
-        baseline = np.where(inside, self._habit(left_source)[:, 0], self._baseline)
+        partners, baseline = np.where(inside[:, None], self._habit(left_source)[:, :2], self._across).T
+        needed = strangers - np.log(partners)  # nats, to single out a partner
+        worth = self._worth(comparison.information, strangers)
+        surplus = np.sqrt(np.square(comparison.information * self._plain) @ self._topics).sum(axis=1) - needed
         return Scores(
-            baseline - self.parameters.gain * strangers,
-            self._agreement(comparison.information, strangers),
+            baseline - p.gain * needed - p.too_little * np.logaddexp(0, p.enough - surplus),
+            worth * self._gains,
             self._penalties[self.cells(comparison.levels, inside)],
+            surplus,
         )
 
     def cells(self, levels: Ints, inside: Flags) -> Ints:
@@ -89,18 +97,18 @@ class Model:
         return cells
 
     def exclusive(self, sources: Ints) -> Floats:
-        return self._habit(sources)[:, 1]
+        return self._habit(sources)[:, 2]
 
     def _habit(self, sources: Ints) -> Floats:
         at = self._sources[:-1].searchsorted(sources)
         return self._habits[np.where(self._sources[at] == sources, at, -1)]
 
-    def _agreement(self, information: Floats, strangers: float) -> Floats:
+    def _worth(self, information: Floats, strangers: float) -> Floats:
         squares = np.square(information * self._strengths)
         by_topic = np.sqrt(squares @ self._topics)
         # Past what singles one record out, more of the same topic says little: look-alikes share it too.
         knee = self.parameters.knee
         worth = np.minimum(by_topic, strangers) + knee * np.log1p(np.maximum(by_topic - strangers, 0) / knee)
         rate = worth / (np.square(by_topic) + 1e-12)
-        shares: Floats = squares * rate[:, self._topic_of] * self._gains
+        shares: Floats = squares * rate[:, self._topic_of]
         return shares

@@ -11,13 +11,15 @@ class Parameters(Struct, forbid_unknown_fields=True):
     """The defaults are where fitting starts, and what it is drawn back to."""
 
     # Evidence
-    bias: float = 0.5
-    gain: float = 0.8  # log odds for one nat of information
-    knee: float = 4.0  # nats beyond uniqueness at which one topic's evidence has halved its slope
+    bias: float = 1.0
+    gain: float = 0.6  # log odds for one nat of information
+    too_little: float = 0.5  # more log odds lost for each nat that is lacking to single out a record
+    enough: float = 0.0  # nats above singling out a record, where that begins
+    home: float = 0.6  # what is left of the evidence of a place, for people and things that share places
+    knee: float = 3.0  # nats beyond uniqueness at which one topic's evidence has halved its slope
     # Base rates
-    by_partners: float = 0.8  # the weight of how many partners a record has on average
     by_coverage: float = 0.5  # the weight of how few records lack one, where each has at most one a source
-    same_source: float = 2.0  # taken off a pair inside a source that does not repeat itself
+    same_source: float = 3.0  # taken off a pair inside a source that does not repeat itself
     # Context
     rival: float = 0.3  # the weight of a rival's own odds
     beaten: float = 0.5  # the weight of a rival's lead
@@ -27,13 +29,18 @@ class Parameters(Struct, forbid_unknown_fields=True):
     floor: float = -8.0  # a weaker rival counts as this
     # Learning
     forgiveness: float = 0.5  # how much of a measure's own penalty is lifted when its reliability is judged
-    generosity: float = 0.0  # log odds added to every pair then
-    trust: float = 1.0  # log odds of the most that the stream may outweigh what is assumed
+    generosity: float = -1.0  # log odds added to every pair then
+    noise: float = 0.1  # nats of surprise that even the most reliable measure is allowed
     overlap: float = 0.5  # how far measures that fail together are discounted
-    # Factors, as logarithms, by "type" and "type.measure"; and slopes in log odds, by "type.measure"
+    # Logarithms of factors on what kinds.py assumes. By type:
     strengths: dict[str, float] = {}
+    trusts: dict[str, float] = {}  # of how far its penalties follow the stream
+    # By "type.measure":
     weights: dict[str, float] = {}
-    slopes: dict[str, float] = {}
+    slopes: dict[
+        str, float
+    ] = {}  # of a part of the penalty that is in proportion to the level, and is not learned
+    cautions: dict[str, float] = {}  # of the whole penalty, while there are few records
 
 
 @cache

@@ -3,18 +3,19 @@
 import math
 from array import array
 from functools import lru_cache, partial
-from itertools import combinations
+from itertools import chain, combinations
 from typing import NamedTuple
 
 from msgspec import Struct
-from xxhash import xxh3_64_intdigest
+from xxhash import xxh3_64_intdigest as _hash
 
 from pagefold.matching.adaptive import keys
 from pagefold.matching.adaptive.arrays import Ints
+from pagefold.matching.adaptive.kinds import NAME_TYPES
 from pagefold.matching.adaptive.layout import POSITION, Layout
 from pagefold.matching.adaptive.postings import KEY_BITS
 from pagefold.matching.forms import terms_of
-from pagefold.matching.forms.terms import Mark, Term
+from pagefold.matching.forms.terms import Mark
 from pagefold.matching.partition import partition_of
 from pagefold.schemas.records import Price, Record, Scalar, Value
 
@@ -23,14 +24,15 @@ HASH_SHIFT = 16
 COLUMN_SHIFT = 5
 MARK_MASK = (1 << COLUMN_SHIFT) - 1
 _HASH_BITS = 32
+_SPARE_BITS = 64 - _HASH_BITS
 _MOST_TERMS = 48  # of one field
 _MOST_REPEATS = 12
 _LONGEST_SPELLING = 40
-_CACHED_VALUES = 20_000  # of each field
+_CACHED_VALUES = 30_000  # of each field
 _MOST_KEYS = 64
 _PAIRED_KEYS = 6
 # The types whose anchors are paired into keys, the most telling first.
-_ANCHORS = ("person", "name", "organization", "date", "position", "address", "title", "year", "category")
+_ANCHORS = (*NAME_TYPES, "organization", "date", "position", "address", "title", "year", "category")
 _PRICE_STEP = math.log(1.25)
 _ABSENT = (math.nan, math.nan)
 
@@ -55,7 +57,7 @@ class Reading(NamedTuple):
 
 
 def digest(text: str, bits: int) -> int:
-    return xxh3_64_intdigest(text.encode("utf-8", "replace")) >> 64 - bits
+    return _hash(text.encode("utf-8", "replace")) >> 64 - bits
 
 
 def key_of(text: str) -> int:
@@ -97,7 +99,7 @@ class Profiler:
         for at in self._layout.numeric:
             numbers.extend(reading.numbers if (reading := readings[at]) else _ABSENT)
         part = self.part(record)
-        found = [xxh3_64_intdigest(packed + numbers.tobytes(), part) >> 64 - KEY_BITS]
+        found = [_hash(packed + numbers.tobytes(), part) >> 64 - KEY_BITS]
         if part:  # or look-alikes in other parts would crowd out those in its own
             found += [reading.anchor ^ part % (1 << KEY_BITS) for reading in present]
         for first, second in self._paired:
@@ -130,34 +132,34 @@ class Profiler:
         column = self._layout.columns[at]
         if at in self._layout.numeric:
             return _read_numbers(at, column.type, value)
-        repeats = value[:_MOST_REPEATS] if isinstance(value, tuple) else (value,)
-        each = [terms for one in repeats if (terms := terms_of(column.type, str(one)))]
-        if not each:
+        if isinstance(value, tuple):
+            each = [terms for one in value[:_MOST_REPEATS] if (terms := terms_of(column.type, str(one)))]
+            first, terms = each[0] if each else [], list(chain.from_iterable(each))
+            found = [key for one in each for key in keys.keys_of(column.type, one)]
+        else:
+            first = terms = terms_of(column.type, str(value))
+            found = keys.keys_of(column.type, terms) if terms else []
+        if not terms:
             return None
-        marks: dict[str, Mark] = {}
-        for word, mark in (term for terms in each for term in terms):
-            marks.setdefault(word, mark)
-        terms = list(marks.items())[:_MOST_TERMS]
-        is_prose = column.type == "text"
-        latin = [] if is_prose else [word for word, mark in each[0] if word.isascii() and mark < Mark.PAIR]
+        marks = dict(reversed(terms[:_MOST_TERMS]))  # a repeated word keeps its first mark
+        tag, longest = at << COLUMN_SHIFT, 0 if column.type == "text" else _LONGEST_SPELLING
+        packed = [
+            (
+                _hash(word.encode()) >> _SPARE_BITS << HASH_SHIFT | tag | mark,
+                word if len(word) <= longest and word.isascii() else "",
+            )
+            for word, mark in marks.items()
+        ]
         return Reading(
-            [(_packed(at, term), "" if is_prose else _spelling(term[0])) for term in terms],
-            "".join(latin),
-            [key_of(key) for terms in each for key in keys.keys_of(column.type, terms)],
-            key_of(f"{at} {keys.anchor_of(column.type, each[0])}"),
+            packed,
+            "".join([word for word, mark in first if mark < Mark.PAIR and word.isascii()]) if longest else "",
+            [_hash(key.encode()) >> 64 - KEY_BITS for key in found],
+            _hash(keys.anchor_of(column.type, first).encode(), at + 1) >> 64 - KEY_BITS,
         )
 
     @staticmethod
     def _both_names(first: tuple[int, int], second: tuple[int, int]) -> bool:
-        return max(first[0], second[0]) <= _ANCHORS.index("name")
-
-
-def _packed(column: int, term: Term) -> int:
-    return digest(term[0], _HASH_BITS) << HASH_SHIFT | column << COLUMN_SHIFT | term[1]
-
-
-def _spelling(word: str) -> str:
-    return word if word.isascii() and len(word) <= _LONGEST_SPELLING else ""
+        return max(first[0], second[0]) < len(NAME_TYPES)
 
 
 def _read_numbers(at: int, field_type: str, value: Value | tuple[Value, Value | None]) -> Reading | None:
@@ -178,7 +180,7 @@ def _read_numbers(at: int, field_type: str, value: Value | tuple[Value, Value | 
         term = anchor = str(round(math.log(first) / _PRICE_STEP))
     else:
         term = anchor = str(first)
-    packed = _packed(at, (f"{at} {term}", Mark.SERIAL))
+    packed = digest(f"{at} {term}", _HASH_BITS) << HASH_SHIFT | at << COLUMN_SHIFT | Mark.WORD
     return Reading([(packed, "")], "", list(map(key_of, found)), key_of(f"{at} {anchor}"), (first, second))
 
 

@@ -1,11 +1,11 @@
 """Redoes the groups around whatever has changed, and nowhere else."""
 
-from dataclasses import dataclass, field
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from pagefold.matching.adaptive.arrays import Flags, Floats, Ints, distinct, ranks, run_starts
+from pagefold.matching.adaptive.arrays import Flags, Floats, Ints, distinct, ranks, run_starts, without
 from pagefold.matching.adaptive.clustering import SURE, Links, Nodes, cluster
 from pagefold.matching.adaptive.context import Pairs, context_of
 from pagefold.matching.adaptive.doubts import DOUBTFUL, revise_doubts
@@ -18,32 +18,29 @@ from pagefold.matching.linker import Pair, Regrouping
 _VIABLE = -3.0  # log odds from which context could turn a pair into a match
 _CERTAIN_RIVAL = 20.0  # what a shared listing or a verdict counts as, in other pairs' context
 _MOST_WEAK_EDGES = 24  # of one record
+_LARGEST_WITHOUT_MAJORITY = 4  # members; in a larger group, one conflict does not call it in question
 _LARGEST_DISPUTED = 100  # members; a larger group is taken apart only when it loses something
 
 
-def _no_numbers() -> Ints:
-    return np.empty(0, np.int64)
-
-
-@dataclass
-class Change:
+class Change(NamedTuple):
     scored: Edges  # new pairs, and new odds for stored ones
-    added: Ints = field(default_factory=_no_numbers)  # new and updated records
-    stale: Ints = field(default_factory=_no_numbers)  # records whose stored pairs no longer hold
-    gone: Ints = field(default_factory=_no_numbers)  # those of them that were withdrawn
-    verdicts: dict[Pair, bool | None] = field(default_factory=dict)
+    new: Ints  # records that are in no group yet
+    added: Ints  # those, and updated ones
+    stale: Ints  # records whose stored pairs no longer hold
+    gone: Ints  # those of them that were withdrawn
+    verdicts: dict[Pair, bool | None]
 
 
 class Region:
     """The groups that a change can reach. Its records, and their outside neighbours, go by index."""
 
-    def __init__(self, graph: Graph, roster: Roster, change: Change) -> None:
-        self._graph, self._roster, self._change = graph, roster, change
+    def __init__(self, graph: Graph, roster: Roster, change: Change, model: Model) -> None:
+        self._graph, self._roster, self._change, self._model = graph, roster, change, model
         self.result = Regrouping()
         stored = self._load()
         is_member = stored["low"] == stored["high"]
         edges = joined(change.scored, stored.compress(~is_member))
-        members = stored["low"][is_member]
+        members = np.concatenate((stored["low"][is_member], change.new))
         self._numbers = distinct(np.concatenate((members, ends(edges))))
         self._rows = roster.rows(self._numbers)
         self._inside = self._flags(members)
@@ -51,7 +48,7 @@ class Region:
         self._shaken = self._flags(change.stale)  # records whose groups must be built anew
         self._merge(edges)
 
-    def regroup(self, model: Model, threshold: float) -> Regrouping:
+    def regroup(self, threshold: float) -> Regrouping:
         """A pair counts for a match if its log odds pass the threshold."""
         edges, left, right, rows = self._edges, self._left, self._right, self._rows
         open_ = self._inside[left] & self._inside[right]
@@ -60,7 +57,7 @@ class Region:
         )
         odds = edges["odds"].astype(np.float64)
         context = context_of(
-            model,
+            self._model,
             Pairs(left, right, rows[:, SOURCE]),
             np.where(certain, np.sign(certain) * _CERTAIN_RIVAL, odds),
         )
@@ -69,10 +66,11 @@ class Region:
         links = Links(left, right, np.where(certain, certain, final - threshold), edges["alike"])
         linked = links.odds > 0
         self._shaken[left[edges["linked"] & ~linked]] = True
+        news = self._renewed | (linked != edges["linked"])
         edges["linked"] = linked
 
-        nodes = Nodes(rows[:, SOURCE], model.exclusive(rows[:, SOURCE]), rows[:, PART], self._inside)
-        labels = self._cluster(nodes, links)
+        nodes = Nodes(rows[:, SOURCE], self._model.exclusive(rows[:, SOURCE]), rows[:, PART], self._inside)
+        labels = self._cluster(nodes, links, news)
         undecided = open_ & (certain == 0)
         self.result.doubts |= revise_doubts(edges, labels, left, right, undecided, self._renewed)
         self._write(labels, ~self._surplus(odds, undecided & (final < -DOUBTFUL)))
@@ -80,20 +78,16 @@ class Region:
 
     def _load(self) -> Edges:
         change, graph = self._change, self._graph
-        judged = np.array(list(change.verdicts), np.int64).ravel()
-        touched = [ends(change.scored), change.added, change.stale, judged]
+        touched = [ends(change.scored), change.stale]
         if len(change.stale):
             touched.append(ends(graph.edges_of(change.stale)))
-        self._groups = graph.groups_of(np.concatenate(touched))
+        self._groups = without(graph.groups_of(np.concatenate(touched)), change.new)
         stored = graph.read(self._groups)
-        # One ring further: a group that one of these might now join, or no longer keep away.
-        viable = stored.compress(
-            (stored["low"] != stored["high"]) & ((stored["odds"] > _VIABLE) | stored["linked"])
-        )
-        reached = graph.groups_of(ends(viable))
-        ring = reached[self._groups.take(self._groups.searchsorted(reached), mode="clip") != reached]
-        if not len(ring):
+        if not (self._model.has_exclusive_sources or len(change.stale) or change.verdicts):
             return stored
+        # One ring further: a group that one of these might now join, or no longer keep away.
+        viable = stored.compress((stored["odds"] > _VIABLE) | stored["linked"])
+        ring = without(graph.groups_of(ends(viable)), self._groups)
         self._groups = np.concatenate((self._groups, ring))
         return joined(stored, graph.read(ring))
 
@@ -136,19 +130,22 @@ class Region:
             merged, left, right, renewed = merged.compress(kept), left[kept], right[kept], renewed[kept]
         self._edges, self._left, self._right, self._renewed = merged, left, right, renewed
 
-    def _cluster(self, nodes: Nodes, links: Links) -> Ints:
-        """Tries with the old groups whole, and takes apart only those that are then in dispute."""
+    def _cluster(self, nodes: Nodes, links: Links, news: Flags) -> Ints:
+        """Tries with the old groups whole, and takes apart only those that the news puts in dispute."""
         indexes = np.arange(len(self._numbers))
         self._old = np.where(
             self._inside | self._shaken, self._numbers.searchsorted(self._rows[:, GROUP]), indexes
         )
         fresh = _dissolved(self._old, self._old[self._shaken])
         labels = cluster(fresh, nodes, links)
-        one, other = labels[links.left], labels[links.right]
-        objects = links.alike & (links.odds < 0) & (fresh[links.left] != fresh[links.right])
-        disputed = np.where(one == other, objects, (links.odds > 0) & self._inside[one] & self._inside[other])
+        one, other, odds = labels[links.left[news]], labels[links.right[news]], links.odds[news]
+        sizes = np.bincount(labels)
+        outvoted = links.alike[news] & (odds < 0) & (sizes[one] <= _LARGEST_WITHOUT_MAJORITY)
+        disputed = np.where(one == other, outvoted, (odds > 0) & self._inside[one] & self._inside[other])
+        if not disputed.any():
+            return labels
         labelled = np.concatenate((one[disputed], other[disputed]))
-        labelled = labelled[np.bincount(labels)[labelled] <= _LARGEST_DISPUTED]
+        labelled = labelled[sizes[labelled] <= _LARGEST_DISPUTED]
         again = _dissolved(labels, labelled)
         if not ((again != labels) & (fresh != indexes)).any():
             return labels

@@ -57,7 +57,7 @@ class Roster:
 
     def _live_on(self, pages: Ints) -> Ints:
         numbers = (pages[:, None] << _PAGE_BITS | np.arange(_PAGE_ROWS)).ravel()
-        return numbers[self.rows(numbers)[:, SOURCE] != 0]
+        return numbers.compress(self.rows(numbers)[:, SOURCE])
 
     def _open(self, numbers: Ints) -> tuple[list[int], Ints, Ints]:
         """The pages that hold these numbers, their rows, and where each number is among those."""

@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct
 
 from pagefold.matching.adaptive.answers import answer_weights, correction_for
-from pagefold.matching.adaptive.arrays import Ints, distinct
+from pagefold.matching.adaptive.arrays import Ints, among, distinct
 from pagefold.matching.adaptive.comparison import Comparison
 from pagefold.matching.adaptive.context import Pairs
 from pagefold.matching.adaptive.corpus import Corpus, NumberPairs
@@ -83,7 +83,7 @@ class Scorer:
         numbers = distinct(np.concatenate((asked, *pairs)))
         sources = self._corpus.roster.rows(numbers)[:, SOURCE]
         indexed = Pairs(numbers.searchsorted(pairs.low), numbers.searchsorted(pairs.high), sources)
-        sample = Sample(indexed, comparison, np.isin(numbers, asked), self._corpus.counted)
+        sample = Sample(indexed, comparison, among(numbers, asked), self._corpus.counted)
         self._adopt(self._learner.learn(sample))
 
     def note_answers(self, verdicts: dict[Pair, bool | None], contexts: dict[Pair, float]) -> bool:
@@ -110,7 +110,7 @@ class Scorer:
     def _correction(self, beliefs: Beliefs) -> Correction | None:
         answers = [answer for answer in self._answers.get("latest") or [] if not answer.is_new]
         numbers = np.array([answer.pair for answer in answers], np.int64).reshape(-1, 2)
-        live = self._corpus.holds(numbers.ravel()).reshape(-1, 2).all(axis=1)
+        live = self._corpus.holds(numbers[:, 0]) & self._corpus.holds(numbers[:, 1])
         answers = [answer for answer, is_live in zip(answers, live, strict=True) if is_live]
         if not answers:
             return None

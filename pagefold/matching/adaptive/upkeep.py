@@ -19,7 +19,7 @@ from pagefold.store.workspace import TEXT, Workspace, packed
 
 YOUNG = 20_000  # records
 _WORTH_SETTLING = 0.02  # changed records, as a share of all
-_SAMPLE = 1500
+_SAMPLE = 1200
 _CLOSE_CALL = 1.5  # log odds, either way
 _LEAST_SWEEP = 500  # records
 

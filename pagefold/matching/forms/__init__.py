@@ -17,6 +17,7 @@ _SPLITTERS: dict[str, Callable[[str], list[Term]]] = {
     "category": words.label_terms,
     "person": people.person_terms,
     "name": people.name_terms,
+    "given": people.given_name_terms,
     "identifier": codes.identifier_terms,
     "phone": codes.phone_terms,
     "email": codes.email_terms,

@@ -17,6 +17,7 @@ _EXTENSION = re.compile(r"(?:x|ext|转|#).*")
 _LOCAL_DIGITS = 7  # what is left of a phone number however much of its prefix is dropped
 _NATIONAL_DIGITS = 10
 _SHORTEST_PHONE = 5
+_SHORTEST_SERIAL = 5  # digits; shorter numbers often collide between sources
 _URL_TRIMMINGS = re.compile(r"^(?:[a-z]+://)?(?:www\.)?|/?(?:index\.\w+)?(?:#.*)?$")
 
 
@@ -35,7 +36,10 @@ def identifier_terms(text: str) -> list[Term]:
     is_gtin = code.isdigit() and len(code) in _GTIN_LENGTHS and _gtin_check_digit(code[:-1]) == code[-1]
     # One in ten 8-digit serial numbers would pass for an EAN-8.
     mark = Mark.CHECKED if is_gtin and len(code) > _GTIN_LENGTHS[0] else Mark.SERIAL
-    return [(fenced(code.lstrip("0") if code.isdigit() else code), mark)]
+    if not code.isdigit():
+        return [(fenced(code), mark)]
+    number = code.lstrip("0")
+    return [(fenced(number), mark if len(number) >= _SHORTEST_SERIAL else Mark.NUMBER)]
 
 
 def phone_terms(text: str) -> list[Term]:

@@ -9,13 +9,13 @@ def _marked(mark: Mark, entries: str) -> dict[str, Term]:
     return {spelling: (fenced(group[0]), mark) for group in groups for spelling in group}
 
 
-STOP_WORDS = frozenset("the a an of and for with in on at to by from w de la le el et 的 和 与 及 之".split())
+STOP_WORDS = frozenset("the a an of and for with in on at to by from w de la le el et 的".split())
 
 LEGAL_FORMS = frozenset(
     """ltd limited inc incorporated llc llp lp plc corp corporation co company gmbh ag kg sa sas sarl srl spa
     bv nv ab oy pty pte pvt kk ooo sdn bhd""".split()
 )
-CHINESE_LEGAL_FORMS = "股份有限公司|有限责任公司|有限公司|有限合伙|股份公司|总公司|公司|株式会社"
+CHINESE_LEGAL_FORMS = "有限责任公司|有限公司|有限合伙|总公司|公司|株式会社"
 
 _NUMBERS = _marked(
     Mark.NUMBER,
@@ -35,9 +35,9 @@ _AUDIENCES = _marked(
 )
 _COLOURS = _marked(
     Mark.COLOUR,
-    """black=blk=黑色=黑 white=wht=白色=白 red=红色=红 blue=蓝色=蓝 green=绿色=绿 yellow=黄色 pink=粉色=粉红色
-    purple=violet=紫色=紫 orange=橙色 brown=棕色 grey=gray=灰色=灰 silver=银色 gold=金色 beige=米色 navy bronze
-    ivory teal turquoise burgundy khaki graphite bisque""",
+    """black=blk=黑色=黑 white=wht=白色=白 red=红色=红 blue=蓝色=蓝 green=绿色=绿 yellow=黄色
+    pink=粉色=粉红色 purple=violet=紫色=紫 orange=橙色 brown=棕色 grey=gray=灰色=灰 silver=银色 gold=金色
+    beige=米色 navy bronze ivory teal turquoise burgundy khaki graphite bisque""",
 )
 _SIZES = _marked(Mark.SIZE, "xs small=小号 medium=中号 large=大号 xl xxl=2xl xxxl=3xl twin queen king")
 _EDITIONS = _marked(
@@ -54,12 +54,14 @@ _ACCESSORIES = _marked(
 TITLE_WORDS = {
     **_marked(
         Mark.LIGHT,
-        "new volume=vol edition=ed version=ver=v part=pt number=no series model size color=colour 新款 正品 包邮",
+        """new volume=vol edition=ed version=ver=v part=pt number=no series model size color=colour
+        新款 正品 包邮""",
     ),
     **_NUMBERS,
     **_DIRECTIONS,
     **_AUDIENCES,
     **_COLOURS,
+    **_marked(Mark.GENERATION, "jr=junior sr=senior 初级 中级 高级"),
     **_SIZES,
     **_EDITIONS,
     **_ACCESSORIES,
@@ -85,8 +87,9 @@ CHINESE_LIGHT_WORDS = "股份|集团|控股|科技|实业|发展|有限|分店|[
 ADDRESS_WORDS = {
     **_marked(
         Mark.LIGHT,
-        """st=street=str=saint rd=road ave=avenue=av blvd=boulevard ln=lane dr=drive ct=court pl=place sq=square
-        hwy=highway pkwy=parkway ter=terrace cres=crescent cir=circle way ste=suite=unit=apt=apartment=flat=room=rm
+        """st=street=str=saint rd=road ave=avenue=av blvd=boulevard ln=lane dr=drive ct=court pl=place
+        sq=square hwy=highway pkwy=parkway ter=terrace cres=crescent cir=circle way
+        ste=suite=unit=apt=apartment=flat=room=rm
         fl=floor bldg=building no=number""",
     ),
     **_marked(

@@ -32,6 +32,11 @@ def name_terms(text: str) -> list[Term]:
     return [(word, Mark.WORD) for word in _WORD.findall(text.replace("'", ""))]
 
 
+def given_name_terms(text: str) -> list[Term]:
+    words = _WORD.findall(text.replace("'", ""))
+    return [(word, Mark.WORD if at else Mark.GIVEN) for at, word in enumerate(words)]
+
+
 def _chinese_name(name: str) -> list[Term]:
     cut = 2 if len(name) > 2 and name.startswith(lexicon.DOUBLE_SURNAMES) else 1
     surname, given = name[:cut], name[cut:]

@@ -30,16 +30,17 @@ class Mark(IntEnum):
     VOLUME = 20
     COUNT = 21
     RATING = 22  # watts, hertz, megapixels and the like
-    PAIR = 23  # two Chinese characters in a row
-    ACRONYM = 24  # how another record might write this whole value
-    PINYIN = 25  # how another record might write half of it
+    COMMON = 23  # a word that many records turn out to have
+    PAIR = 24  # two Chinese characters in a row
+    ACRONYM = 25  # how another record might write this whole value
+    PINYIN = 26  # how another record might write half of it
 
 
 Term = tuple[str, Mark]
 
-_DIGITS = re.compile(r"\d+(?:\.\d+)?")
+_DIGITS = re.compile(r"(\d+(?:\.\d+)?)")
 
 
 def fenced(text: str) -> str:
     """With a bar at each end of each number, so that x200 is not found inside x2000."""
-    return _DIGITS.sub(r"|\g<0>|", text)
+    return "|".join(_DIGITS.split(text))

@@ -63,4 +63,4 @@ def _arabic(numeral: re.Match[str]) -> str:
 def _simplifier() -> Callable[[str], str]:
     from opencc import OpenCC
 
-    return OpenCC("t2s").convert  # type: ignore[no-any-return]
+    return OpenCC("t2s").convert

@@ -16,6 +16,9 @@ _PIECE = f"([{HAN}]+)|([a-z0-9]+(?:[-/.][a-z0-9]+)*)"
 _TOKEN = re.compile(_PIECE)
 _TOKEN_OR_QUANTITY = re.compile(rf"(\d{{1,9}}(?:\.\d{{1,9}})?)[ -]?({_UNIT})(?![a-z0-9]|[ -]\d\b)|{_PIECE}")
 _APOSTROPHE = re.compile(r"(?<=[a-z])['`](?=[a-z])")
+_ARTICLE = re.compile(r"(?<![\w.-])(?<!vitamin )(?<!type )(?<!grade )(?<!class )a (?=[a-z]{3})")
+_LETTER_FOR_WORD = re.compile(r"(?:size|[,-](?= [sml]$)) [sml]\b|(?:part|book|vol\.?|volume) [ivx]\b| i$")
+_LETTER_WORDS = {"s": "small", "m": "medium", "l": "large", "i": "1", "v": "5", "x": "10"}
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 _NUMBER = re.compile(r"0*(\d+)(?:(\.\d*[1-9])0*|\.0+|st|nd|rd|th)?")
 _PART = re.compile(r"\d+(?:\.\d+)+[a-z]*|[a-z0-9]+")
@@ -26,7 +29,7 @@ _LEGAL_FORM = re.compile(lexicon.CHINESE_LEGAL_FORMS)
 _LIGHT_IN_NAMES = re.compile(f"({lexicon.CHINESE_LIGHT_WORDS})")
 _LIGHT_IN_ADDRESSES = re.compile(f"({lexicon.CHINESE_ADDRESS_WORDS})")
 _CHINESE_HOUSE = re.compile(r"[路街道巷弄](\d+)")
-_HOUSE = re.compile(r"(?<![\w#])(\d+)[a-z]?,? +(?!floor|fl\b)[a-z0-9]")
+_HOUSE = re.compile(r"(?<![\w#])(\d+)(?:[a-z]|-\d+)?,? +(?!floor|fl\b)[a-z0-9]")
 _UNIT_NUMBER = re.compile(r"(?:\b(?:suite|ste|unit|apt|apartment|flat|room|floor)\b\.?|#) ?\w+")
 
 
@@ -36,6 +39,8 @@ def title_terms(text: str) -> list[Term]:
         if amount:
             mark, base, size = lexicon.UNITS[unit]
             rounded = float(f"{float(amount) * size:.4g}")
+            if mark is Mark.RATING and rounded >= 10:  # shops drop the decimals of these
+                rounded //= 1
             terms.append((f"|{rounded:.12g}|{base}", mark))
         elif han:
             for word in segment(han):
@@ -74,7 +79,12 @@ def address_terms(text: str) -> list[Term]:
 
 
 def _tidied(text: str) -> str:
-    return _THOUSANDS.sub("", _APOSTROPHE.sub("", text))
+    text = _LETTER_FOR_WORD.sub(_spelt_out, _ARTICLE.sub("", _APOSTROPHE.sub("", text)))
+    return _THOUSANDS.sub("", text)
+
+
+def _spelt_out(found: re.Match[str]) -> str:
+    return found[0][:-1] + _LETTER_WORDS[found[0][-1]]
 
 
 def _short_text(text: str, known: Mapping[str, Term], light: re.Pattern[str]) -> Iterator[Term]:
@@ -96,6 +106,8 @@ def _latin(token: str, known: Mapping[str, Term]) -> list[Term]:
     if token in known:
         return [known[token]]
     if token.isalpha():
+        if len(token) == 1 and token != "w":  # it tells things apart as a number does: vitamin C, block B
+            return [(token, Mark.NUMBER)]
         return [] if token in lexicon.STOP_WORDS else [(token, Mark.WORD)]
     labelled = _LABELLED_NUMBER.fullmatch(token)
     if number := _NUMBER.fullmatch(labelled[1] if labelled else token):
