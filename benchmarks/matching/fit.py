@@ -38,6 +38,7 @@ CASE_WEIGHT = 0.03
 SET_WEIGHT = 1.5
 VARIANT_WEIGHT = 0.3
 CASE_MARGIN = 1.0  # log odds by which a case should be right
+MISS_COST = 1.3  # against a false match: F1 is best served a little below even odds
 WRONG_LABELS = 0.08  # bounds the loss of one pair, so that wrong labels do not steer
 HOPELESS = -12.0  # log odds under the defaults, below which a false pair is left out
 ROUNDS = 4
@@ -141,7 +142,7 @@ def exercise(labelled: LabelledSet, weight: float, margin: float = 0.0) -> Exerc
     )
     # A mistake costs about what it would cost the set's F1. In a large entity, other pairs make up for a miss.
     _, entity, sizes = np.unique(entities, return_inverse=True, return_counts=True)
-    weights = np.where(true, 1 / np.maximum(sizes[entity[pairs.low]] - 1, 1) ** 0.7, 1)
+    weights = np.where(true, MISS_COST / np.maximum(sizes[entity[pairs.low]] - 1, 1) ** 0.7, 1)
     weights *= weight / max(weights[true].sum(), len(rows) / 5, 100)
     return Exercise(labelled, layout, sample, 2.0 * true[kept] - 1, weights[kept], margin)
 

@@ -10,7 +10,8 @@ PRODUCT_FIELDS = {"name": "title", "brand": "category", "price": "price", "mpn":
 _SYLLABLES = [
     onset + vowel + coda for onset in "bcdfghjklmnprstvw" for vowel in "aeiou" for coda in ("", *"lnrs")
 ]
-_RECENT = 200_000  # people, among whom duplicates and housemates are drawn
+_RECENT = 200_000  # people, among whom duplicates are drawn
+_OPEN_HOMES = 100  # the latest, which take housemates
 
 Row = dict[str, str]
 
@@ -40,9 +41,10 @@ def people(
 ) -> Iterator[Row]:
     """Ready-made records with `FIELDS`. `entity` is the truth."""
     chance = random.Random(seed)
-    given, families = _Vocabulary(chance, min(2000, surnames), 4), _Vocabulary(chance, surnames, 10)
+    given, families = _Vocabulary(chance, min(2000, surnames), 15), _Vocabulary(chance, surnames, 10)
     streets, cities = _Vocabulary(chance, 20_000, 30), _Vocabulary(chance, 1000, 2)
     recent: deque[Row] = deque(maxlen=_RECENT)
+    homes: deque[Row] = deque(maxlen=_OPEN_HOMES)
 
     def household() -> Row:
         street = f"{chance.randint(1, 400)} {streets.draw()} {chance.choice(('Road', 'Street', 'Lane'))}"
@@ -55,7 +57,9 @@ def people(
             if chance.random() < 0.05:  # a move
                 row |= {field: value for field, value in household().items() if field != "name"}
         else:
-            home = chance.choice(recent) if recent and chance.random() < housemates else household()
+            home = chance.choice(homes) if homes and chance.random() < housemates else household()
+            if "born" not in home:
+                homes.append(home | {"born": ""})
             born = f"{chance.randint(1940, 2005)}-{chance.randint(1, 12):02}-{chance.randint(1, 28):02}"
             row = home | {
                 "name": f"{given.draw()} {home['name'].split()[-1]}",

@@ -73,6 +73,8 @@ def variants(labelled: LabelledSet) -> Iterator[LabelledSet]:
         yield labelled.variant("fewer-fields", rows=thinned if share < 0.4 else half.rows, fields=first)
     if labelled.one_per_source:
         yield labelled.variant("no-hint", rows=half.rows, one_per_source=False)
+        alone = [row for row in half.rows if row["source"] == rows[0]["source"]]
+        yield labelled.variant("one-source", rows=alone, one_per_source=False)
     if labelled.one_per_source and "year" in fields.values():
         yield labelled.variant("cited", rows=_cited(labelled.with_entities(1200), chance))
 

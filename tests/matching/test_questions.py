@@ -98,7 +98,7 @@ def test_a_look_up_finds_the_likeliest_record_and_stores_nothing(town):
     assert town.settle().groups == []
 
 
-@pytest.mark.parametrize("typed", ["edda marsh", "MARSH", "Marsch", "(202) 555-0143"])
+@pytest.mark.parametrize("typed", ["edda marsh", "MARSH", "Marshe", "(202) 555-0143"])
 def test_search_finds_a_record_by_a_few_typed_words(town, typed):
     assert town.known in town.linker.search(typed, 5)
 

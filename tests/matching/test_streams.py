@@ -119,10 +119,26 @@ def test_a_large_group_holds_together_while_its_oldest_members_expire(grown_up):
     driver.add(PEOPLE[:500])
     person = {"name": "Tobias Rennick", "born": "1962-02-09", "phone": "202-555-0143", "source": "list0"}
     numbers = driver.add(
-        [person | {"address": generated.mistyped("18 Millbrook Street", chance)} for _ in range(40)], 5
+        [person | {"address": "18 " + generated.mistyped("Millbrook Street", chance)} for _ in range(40)], 5
     )
     driver.change(dict.fromkeys(numbers[10:30]))
     assert driver.together(*numbers[:10], *numbers[30:])
+
+
+def test_a_large_entity_written_in_several_ways_is_one_group():
+    chance = random.Random(3)
+    title = "Learning sparse indexes for moving objects"
+    styles = ["", " (extended abstract)", ", in Proceedings", ". Technical report"]
+    rows = [
+        {"title": title + style, "by": generated.mistyped("Marsh and Renn", chance), "source": "pile"}
+        for style in styles
+        for _ in range(25)
+    ]
+    driver = Driver({"title": "title", "by": "text"})
+    driver.add([{"title": row["name"], "by": row.get("address"), "source": "pile"} for row in PEOPLE])
+    numbers = driver.add(rows)
+    driver.settle()
+    assert driver.together(*numbers)
 
 
 def test_one_phone_on_everyone_joins_nobody_and_keeps_few_pairs():

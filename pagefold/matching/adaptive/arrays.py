@@ -64,6 +64,17 @@ def occurrences(values: Ints, within: Ints) -> Ints:
     return ordered.searchsorted(values, "right") - ordered.searchsorted(values)
 
 
+def components(size: int, left: Ints, right: Ints) -> Ints:
+    """For each index, the lowest one that the pairs connect it to."""
+    labels = np.arange(size)
+    while (labels[left] != labels[right]).any():
+        one, other = labels[left], labels[right]
+        np.minimum.at(labels, np.maximum(one, other), np.minimum(one, other))
+        while (labels[labels] != labels).any():
+            labels = labels[labels]
+    return labels
+
+
 def sums(keys: Ints, values: Floats | Flags, size: int = 0) -> Floats:
     """The total of the values under each key."""
     return np.bincount(keys, values, size).astype(np.float64, copy=False)

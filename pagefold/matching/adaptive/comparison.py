@@ -33,6 +33,7 @@ _EVIDENCE = _by_mark(1.0, LIGHT=0.2, CODE=1.5, CHECKED=2.0, PAIR=0.7, NUMBER=0.7
 _ELSEWHERE = _by_mark(
     0.8, CODE=1.0, SERIAL=1.0, CHECKED=1.0, ACRONYM=1.0, PINYIN=1.0
 )  # credit, in another field
+_MISSPELT = _by_mark(1.0, SERIAL=0.6, DATE=0.6)  # of its evidence: a number has very many near neighbours
 _STANDS_FOR = _by_mark(0.0, ACRONYM=0.9, PINYIN=0.45)  # the share of its value that an alias covers
 _MAY_BE_INSIDE = _by_mark(0.0, WORD=1, COMMON=1, GIVEN=1, CODE=1, SERIAL=1, NUMBER=1, HOUSE=1) > 0
 
@@ -98,7 +99,7 @@ class Comparer:
             for one, another, likeness in self._alike(terms, term, cell, unmatched, cells // 2):
                 np.maximum.at(credit, one, likeness)
                 # A misspelling is rare, but says no more than the term it stands for.
-                np.minimum.at(evidence, one, terms.evidence[term[another]])
+                np.minimum.at(evidence, one, terms.evidence[term[another]] * _MISSPELT[mark[one]])
 
         def total(values: Floats) -> Floats:
             return sums(cell, values, cells).reshape(2, len(left), self._width)

@@ -21,7 +21,7 @@ _ACROSS_SOURCES = 10
 _INSIDE_SOURCE = 8
 _FROM_ONE_GROUP = 3  # or ten duplicates would hide every rival
 _LEAST_SHARE = 0.15  # of the best candidate's votes
-_LOOKUPS_AT_ONCE = 2000
+_LOOKUPS_AT_ONCE = 1000
 _GENERIC_AT = np.array([16, 64, FULL_KEY])  # records; when a value reaches one of these, it is judged anew
 _CACHED_PROFILES = 250_000
 
@@ -122,11 +122,28 @@ class Corpus:
     def candidates(self, numbers: Ints) -> NumberPairs:
         """Of stored records, among all others and whatever groups those are in."""
         found = []
-        for start in range(0, len(numbers), _LOOKUPS_AT_ONCE):
-            some = numbers[start : start + _LOOKUPS_AT_ONCE]
+        for some in _in_parts(numbers):
             profiles = self._profiles.need(some.tolist())
             canopies = self._index.look_up(some, [profile.keys for profile in profiles], _CANOPY)
             found.append(self._chosen(some, profiles, canopies, by_group=False))
+        return merged_pairs(found)
+
+    def outside_candidates(self, numbers: Ints, cliques: Ints) -> NumberPairs:
+        """For members of large cliques, whose own members took all their places: the best of the others.
+
+        `numbers` are all the records, in order, and `cliques` labels them.
+        """
+        asking = np.bincount(cliques)[cliques] > _INSIDE_SOURCE // 2
+        found = []
+        for some in _in_parts(numbers[asking]):
+            keys = [profile.keys for profile in self._profiles.need(some.tolist())]
+            query, number, share = self._index.look_up(some, keys, FULL_KEY)
+            theirs = cliques[numbers.searchsorted(number)]
+            wanted = (share >= _LEAST_SHARE) & (theirs != cliques[numbers.searchsorted(some)][query])
+            wanted &= ranks(theirs * len(some) + query) < _FROM_ONE_GROUP
+            query, number = query[wanted], number[wanted]
+            wanted = ranks(query) < _INSIDE_SOURCE // 2
+            found.append(number_pairs(some[query[wanted]], number[wanted]))
         return merged_pairs(found)
 
     def compare(self, pairs: NumberPairs) -> Comparison:
@@ -174,6 +191,10 @@ class Corpus:
         risen = terms[_GENERIC_AT.searchsorted(self.frequencies.of(hashes), "right") > before]
         keys = identifying_keys(risen) if len(risen) else b""
         return np.array(self._index.search(keys, FULL_KEY * len(keys)) if keys else [], np.int64)
+
+
+def _in_parts(numbers: Ints) -> list[Ints]:
+    return [numbers[start : start + _LOOKUPS_AT_ONCE] for start in range(0, len(numbers), _LOOKUPS_AT_ONCE)]
 
 
 def _terms(profiles: list[Profile]) -> Ints:

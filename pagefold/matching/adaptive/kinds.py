@@ -20,7 +20,7 @@ class Measure(NamedTuple):
     usual: tuple[float, float, float, float]
     marks: tuple[Mark, ...] = ()
     weight: float = 1.0
-    pliancy: float = 1.0  # how far the stream may change what is usual
+    pliancy_at_home: float = 1.0  # how far the stream may change its weight, where records share places
     only_if_close: bool = False  # it applies to values that are much the same otherwise
 
 
@@ -38,7 +38,8 @@ _ADDITIONS = (Mark.NUMBER, Mark.EDITION, Mark.ACCESSORY, Mark.GENERATION)
 
 _NUMBER = Measure("number", "clash", (0.01, 0.05, 0.06, 0.06), (Mark.NUMBER,), 0.8)
 # The members of a household share all else, and a stream can't tell that from first names being unreliable.
-_FIRST_NAME = Measure("first name", "clash", (0.01, 0.01, 0.5, 0.5), (Mark.GIVEN, Mark.GENERATION), 1.2, 0.2)
+_FIRST_NAME = Measure("first name", "clash", (0.01, 0.01, 0.5, 0.5), (Mark.GIVEN, Mark.GENERATION), 1.2, 0.1)
+_CHECKED = Measure("valid code", "clash", (0.01, 0.01, 0.01, 0.01), (Mark.CHECKED,), 2.0)
 _VARIANT = Measure("variant", "clash", (0.005, 0.02, 0.02, 0.02), _VARIANTS, 1.5)
 
 
@@ -109,7 +110,7 @@ KINDS = {
     "phone": Kind("where", 0.9, 0.0, _value(0.1, 0.1, 0.12, 0.15)),
     "email": Kind("", 1.3, 0.0, _value(0.1, 0.1, 0.13, 0.15)),
     "url": Kind("", 1.0, 0.0, _value(0.2, 0.2, 0.22, 0.25)),
-    "identifier": Kind("", 2.0, 0.0, _value(0.005, 0.01, 0.04, 0.06, weight=1.8)),
+    "identifier": Kind("", 2.0, 0.0, (*_value(0.005, 0.01, 0.04, 0.06, weight=1.5), _CHECKED)),
     "category": Kind("", 0.8, 0.1, _value(0.1, 0.12, 0.2, 0.25)),
     "date": Kind("", 1.2, 0.003, _value(0.02, 0.03, 0.08, 0.12)),
     "year": Kind("", 0.8, 0.1, _value(0.02, 0.03, 0.08, 0.08)),

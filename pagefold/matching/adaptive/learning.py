@@ -23,12 +23,13 @@ _ASSUMED_PARTNERS = 0.4
 _CAUTIOUS_RECORDS = 150  # the extra caution of the first records fades over about this many
 _MOST_COVERAGE = 0.9
 _UNLIKELY = -10.0  # log odds below which a pair teaches nothing about true ones
-_SHARE_PLACES = ("title", "person", "given")
+_UNBOUNDED = 8.0  # log odds
 _SLOPE = 0.5  # log odds, before its fitted factor
 _PLIANCY = 0.5  # the power to which a penalty follows the stream, before its fitted factor
 _HINT = 9.0  # log odds against a pair inside one source, under one_per_source
 # A source counts as repeating itself between these shares of repeated records: without the hint, and with it.
 _REPEATING = {False: (0.1, 0.35), True: (0.12, 0.35)}
+_FEW_REPEATS = 3
 _ASSUMED_REPEATS = {False: 0.35, True: 0.0}
 
 
@@ -58,11 +59,10 @@ class Learner:
         # Agreeing on a model or a house number is worth more than not stating one.
         self._rewards = slopes * [measure.reading == "clash" for measure in measures]
         self._cautions = _factors(parameters.cautions, names)
-        self._pliancy = (
-            _PLIANCY * _factors(parameters.trusts, types) * [measure.pliancy for measure in measures]
-        )
+        self._pliancy = _PLIANCY * _factors(parameters.trusts, types)
         strengths = _factors(parameters.strengths, [column.type for column in layout.columns])
-        if any(column.type in _SHARE_PLACES for column in layout.columns):
+        if layout.has_homes:
+            self._pliancy *= [measure.pliancy_at_home for measure in measures]
             strengths *= [parameters.home if column.kind.topic == "where" else 1 for column in layout.columns]
         self._strengths = (strengths * [column.kind.strength for column in layout.columns]).tolist()
 
@@ -88,6 +88,8 @@ class Learner:
             # The fitted odds are bolder than chance agreement allows. Learning from those alone would take
             # coincidences for matches, grow more lenient, and so find more of them.
             ceiling = scores.surplus + np.minimum(scores.penalty, 0).sum(axis=1)
+            # Where a record can have only one partner in a source, that bounds it well enough.
+            ceiling += _UNBOUNDED * ~inside * np.minimum(model.exclusive(left), model.exclusive(right))
             final, neutral = np.minimum(final, ceiling), np.minimum(neutral, ceiling)
             partners, coverage = _reach(sample, rivals, np.tile(sigmoid(final) * ~inside, 2))
             beliefs = Beliefs(
@@ -121,7 +123,9 @@ class Learner:
         # One source's copies of a thing differ no more than two sources' do; its neighbours might.
         within += np.maximum(across - within, 0) * seen[0] / (seen[0] + _ASSUMED_PAIRS)
         company = _company(penalty, levels != ABSENT, sigmoid(final[likely]))
-        return self._penalties(np.exp([across, within]) / company**self._p.overlap, sample.records)
+        return self._penalties(
+            np.minimum(np.exp([across, within]), self._p.sharpest) / company**self._p.overlap, sample.records
+        )
 
     def _learn_habits(
         self, sample: Sample, rivals: Rivalry, odds: Floats, inside: Flags
@@ -138,7 +142,16 @@ class Learner:
         found = chance * rivals.best * ~inside
         twice, once = by_source(found * rivals.twin(odds) * sigmoid(rivals.rival)), by_source(found)
         if not self._hinted:
-            twice, once = twice + by_source(chance * rivals.best * inside), once + sizes
+            repeated = by_source(chance * rivals.best * inside)
+            twice, once = twice + repeated, once + sizes
+            # Few repeats say little if matches are rare anyway: set them against those across sources.
+            expected = by_source(found) * sizes / np.maximum(sizes.sum() - sizes, 1)
+            twice = np.maximum(
+                twice,
+                once
+                * _REPEATING[False][1]
+                * np.minimum((repeated + _FEW_REPEATS) / (expected + _FEW_REPEATS), 1),
+            )
         partners = by_source(chance * inside)
         usual_repeats = float(_rate(twice.sum(), once.sum(), _ASSUMED_REPEATS[self._hinted]))
         usual_partners = float(_rate(partners.sum(), sizes.sum(), _ASSUMED_PARTNERS))

@@ -66,6 +66,8 @@ class Model:
         self._across = np.array([beliefs.partners, beliefs.baseline + correction.shifts[0]])
         self._strengths = np.array(beliefs.strengths)
         self._plain = np.minimum([column.kind.strength for column in layout.columns], 1)
+        columns = np.array([at for at, _ in layout.measures])
+        self._same_column = np.equal.outer(columns, columns).astype(np.float64)
         self._rows = np.arange(len(layout.measures)) * (ABSENT + 1)
         topics = [column.kind.topic or f"field {column.field}" for column in layout.columns]
         self._topic_of = np.array([sorted(set(topics)).index(topic) for topic in topics], np.int64)
@@ -87,7 +89,7 @@ class Model:
         return Scores(
             baseline - p.gain * needed - p.too_little * np.logaddexp(0, p.enough - surplus),
             worth * self._gains,
-            self._penalties[self.cells(comparison.levels, inside)],
+            self._tempered(self._penalties[self.cells(comparison.levels, inside)]),
             surplus,
         )
 
@@ -98,6 +100,13 @@ class Model:
 
     def exclusive(self, sources: Ints) -> Floats:
         return self._habit(sources)[:, 2]
+
+    def _tempered(self, penalty: Floats) -> Floats:
+        """A value that fails one of its measures tends to fail the others, and should not pay in full for each."""
+        losses = np.minimum(penalty, 0)
+        scale = np.sqrt(np.square(losses) @ self._same_column) / (1e-9 - losses @ self._same_column)
+        tempered: Floats = penalty - self.parameters.echo * (1 - scale) * losses
+        return tempered
 
     def _habit(self, sources: Ints) -> Floats:
         at = self._sources[:-1].searchsorted(sources)

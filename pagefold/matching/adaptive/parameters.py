@@ -17,6 +17,7 @@ class Parameters(Struct, forbid_unknown_fields=True):
     enough: float = 0.0  # nats above singling out a record, where that begins
     home: float = 0.6  # what is left of the evidence of a place, for people and things that share places
     knee: float = 3.0  # nats beyond uniqueness at which one topic's evidence has halved its slope
+    echo: float = 0.5  # how far the measures of one field repeat each other
     # Base rates
     by_coverage: float = 0.5  # the weight of how few records lack one, where each has at most one a source
     same_source: float = 3.0  # taken off a pair inside a source that does not repeat itself
@@ -31,6 +32,7 @@ class Parameters(Struct, forbid_unknown_fields=True):
     forgiveness: float = 0.5  # how much of a measure's own penalty is lifted when its reliability is judged
     generosity: float = -1.0  # log odds added to every pair then
     noise: float = 0.1  # nats of surprise that even the most reliable measure is allowed
+    sharpest: float = 1.5  # the most that a reliable measure's penalty is multiplied by
     overlap: float = 0.5  # how far measures that fail together are discounted
     # Logarithms of factors on what kinds.py assumes. By type:
     strengths: dict[str, float] = {}

@@ -8,10 +8,10 @@ one changes little, and only its close calls are revisited, a few with each batc
 import numpy as np
 from msgspec import Struct
 
-from pagefold.matching.adaptive.arrays import Ints
+from pagefold.matching.adaptive.arrays import Ints, components
 from pagefold.matching.adaptive.comparison import Comparison
 from pagefold.matching.adaptive.corpus import Corpus, NumberPairs, merged_pairs, number_pairs
-from pagefold.matching.adaptive.edges import Edges
+from pagefold.matching.adaptive.edges import Edges, joined
 from pagefold.matching.adaptive.graph import Graph
 from pagefold.matching.adaptive.roster import GROUP
 from pagefold.matching.adaptive.scorer import Scorer
@@ -60,7 +60,12 @@ class Upkeep:
         comparison = self._corpus.compare(pairs)
         self._refit(numbers, pairs, comparison)
         self._progress.cursor = None
-        return numbers, self._scorer.edges(pairs, comparison)
+        edges = self._scorer.edges(pairs, comparison)
+        sure = edges.compress(edges["odds"] > _CLOSE_CALL)
+        cliques = components(
+            len(numbers), numbers.searchsorted(sure["low"]), numbers.searchsorted(sure["high"])
+        )
+        return numbers, joined(edges, self._scorer.edges(self._corpus.outside_candidates(numbers, cliques)))
 
     def revisit(self) -> list[NumberPairs]:
         """Refits on a sample if that is due, and returns the stored pairs to score again now."""

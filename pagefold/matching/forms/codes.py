@@ -57,7 +57,7 @@ def phone_terms(text: str) -> list[Term]:
 
 def email_terms(text: str) -> list[Term]:
     mailbox, at, host = text.removeprefix("mailto:").replace(" ", "").partition("@")
-    return [(f"{mailbox.partition('+')[0]}{at}{host}", Mark.SERIAL)] if mailbox else []
+    return [(f"{mailbox.partition('+')[0] or mailbox}{at}{host}", Mark.SERIAL)] if mailbox else []
 
 
 def url_terms(text: str) -> list[Term]:

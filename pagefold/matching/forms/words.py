@@ -19,7 +19,7 @@ _APOSTROPHE = re.compile(r"(?<=[a-z])['`](?=[a-z])")
 _ARTICLE = re.compile(r"(?<![\w.-])(?<!vitamin )(?<!type )(?<!grade )(?<!class )a (?=[a-z]{3})")
 _LETTER_FOR_WORD = re.compile(r"(?:size|[,-](?= [sml]$)) [sml]\b|(?:part|book|vol\.?|volume) [ivx]\b| i$")
 _LETTER_WORDS = {"s": "small", "m": "medium", "l": "large", "i": "1", "v": "5", "x": "10"}
-_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _NUMBER = re.compile(r"0*(\d+)(?:(\.\d*[1-9])0*|\.0+|st|nd|rd|th)?")
 _PART = re.compile(r"\d+(?:\.\d+)+[a-z]*|[a-z0-9]+")
 _NUMBERS_ONLY = re.compile(r"[\d.]{1,4}(?:[-/][\d.]{1,4})+(?:mm|st|nd|rd|th)?")  # a range or a fraction
