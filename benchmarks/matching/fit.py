@@ -5,6 +5,7 @@ finite differences lower the loss over all sets. A prior holds each parameter ne
 """
 
 import argparse
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -56,7 +57,7 @@ _TABLES = {
     "slopes": _MEASURES,
     "cautions": _MEASURES,
 }
-_TABLE_SPREADS = {"strengths": 0.15, "trusts": 0.4, "weights": 0.4, "slopes": 0.8, "cautions": 0.6}
+_TABLE_SPREADS = {"strengths": 0.12, "trusts": 0.4, "weights": 0.4, "slopes": 0.8, "cautions": 0.6}
 _SHIFTS = ("bias", "enough", "generosity")
 # Each parameter's table, or "" for a plain one, and its name there.
 SLOTS = [("", name) for name in _DEFAULTS.__struct_fields__ if name not in _TABLES]
@@ -64,25 +65,29 @@ SLOTS += [(table, name) for table, names in _TABLES.items() for name in names]
 
 
 def as_vector(parameters: Parameters) -> Floats:
+    """Plain parameters other than shifts go by the logarithm of their ratio to the default."""
+
+    def plain(name: str) -> float:
+        value = getattr(parameters, name)
+        return value if name in _SHIFTS else np.log(value / getattr(_DEFAULTS, name))
+
     return np.array(
-        [getattr(parameters, t).get(name, 0.0) if t else getattr(parameters, name) for t, name in SLOTS]
+        [getattr(parameters, table).get(name, 0.0) if table else plain(name) for table, name in SLOTS]
     )
 
 
 def as_parameters(vector: Floats) -> Parameters:
     given = {table: {} for table in _TABLES}
-    for (table, name), value in zip(SLOTS, vector.round(4).tolist(), strict=True):
-        (given[table] if table else given)[name] = value
+    for (table, name), value in zip(SLOTS, vector.tolist(), strict=True):
+        is_ratio = not table and name not in _SHIFTS
+        (given[table] if table else given)[name] = round(
+            getattr(_DEFAULTS, name) * math.exp(value) if is_ratio else value, 4
+        )
     return Parameters(**given)
 
 
 CENTRE = as_vector(_DEFAULTS)
-SPREAD = np.array(
-    [
-        _TABLE_SPREADS[table] if table else 1.5 if name in _SHIFTS else max(0.4 * abs(value), 0.1)
-        for (table, name), value in zip(SLOTS, CENTRE, strict=True)
-    ]
-)
+SPREAD = np.array([_TABLE_SPREADS.get(table, 1.2 if name in _SHIFTS else 0.35) for table, name in SLOTS])
 
 
 @dataclass

@@ -11,23 +11,23 @@ class Parameters(Struct, forbid_unknown_fields=True):
     """The defaults are where fitting starts, and what it is drawn back to."""
 
     # Evidence
-    bias: float = 1.0
-    gain: float = 0.6  # log odds for one nat of information
+    bias: float = 2.0
+    gain: float = 0.7  # log odds for one nat of information
     too_little: float = 0.5  # more log odds lost for each nat that is lacking to single out a record
     enough: float = 0.0  # nats above singling out a record, where that begins
-    home: float = 0.6  # what is left of the evidence of a place, for people and things that share places
-    knee: float = 3.0  # nats beyond uniqueness at which one topic's evidence has halved its slope
+    home: float = 0.5  # what is left of the evidence of a place, for people and things that share places
+    knee: float = 1.5  # nats beyond uniqueness at which one topic's evidence has halved its slope
     echo: float = 0.5  # how far the measures of one field repeat each other
     # Base rates
     by_coverage: float = 0.5  # the weight of how few records lack one, where each has at most one a source
-    same_source: float = 3.0  # taken off a pair inside a source that does not repeat itself
+    same_source: float = 5.0  # taken off a pair inside a source that does not repeat itself
     # Context
-    rival: float = 0.3  # the weight of a rival's own odds
+    rival: float = 0.5  # the weight of a rival's own odds
     beaten: float = 0.5  # the weight of a rival's lead
     taken: float = 1.0  # how far a rival is discounted for having a better partner
     margin: float = 0.1  # the weight of a lead over the next best
-    margin_by_coverage: float = 0.2  # and more of it, where most records have a partner
-    floor: float = -8.0  # a weaker rival counts as this
+    margin_by_coverage: float = 0.1  # and more of it, where most records have a partner
+    floor: float = -10.0  # a weaker rival counts as this
     # Learning
     forgiveness: float = 0.5  # how much of a measure's own penalty is lifted when its reliability is judged
     generosity: float = -1.0  # log odds added to every pair then

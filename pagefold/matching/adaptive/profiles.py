@@ -142,17 +142,24 @@ class Profiler:
         if not terms:
             return None
         marks = dict(reversed(terms[:_MOST_TERMS]))  # a repeated word keeps its first mark
-        tag, longest = at << COLUMN_SHIFT, 0 if column.type == "text" else _LONGEST_SPELLING
+        tag = at << COLUMN_SHIFT
+        # In prose, only codes are worth matching loosely.
+        spelt = {
+            word: word
+            for word, mark in terms[:_MOST_TERMS]
+            if mark < Mark.PAIR and word.isascii() and len(word) <= _LONGEST_SPELLING
+            if column.type != "text" or mark is Mark.CODE
+        }
         packed = [
             (
                 _hash(word.encode()) >> _SPARE_BITS << HASH_SHIFT | tag | mark,
-                word if len(word) <= longest and word.isascii() else "",
+                spelt.get(word, ""),
             )
             for word, mark in marks.items()
         ]
         return Reading(
             packed,
-            "".join([word for word, mark in first if mark < Mark.PAIR and word.isascii()]) if longest else "",
+            "".join(spelt),
             [_hash(key.encode()) >> 64 - KEY_BITS for key in found],
             _hash(keys.anchor_of(column.type, first).encode(), at + 1) >> 64 - KEY_BITS,
         )

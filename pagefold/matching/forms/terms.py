@@ -31,7 +31,7 @@ class Mark(IntEnum):
     COUNT = 21
     RATING = 22  # watts, hertz, megapixels and the like
     COMMON = 23  # a word that many records turn out to have
-    PAIR = 24  # two Chinese characters in a row
+    PAIR = 24  # a stretch of other terms: two Chinese characters, or the number inside a code
     ACRONYM = 25  # how another record might write this whole value
     PINYIN = 26  # how another record might write half of it
 

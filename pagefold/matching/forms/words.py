@@ -23,6 +23,7 @@ _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _NUMBER = re.compile(r"0*(\d+)(?:(\.\d*[1-9])0*|\.0+|st|nd|rd|th)?")
 _PART = re.compile(r"\d+(?:\.\d+)+[a-z]*|[a-z0-9]+")
 _NUMBERS_ONLY = re.compile(r"[\d.]{1,4}(?:[-/][\d.]{1,4})+(?:mm|st|nd|rd|th)?")  # a range or a fraction
+_CORE = re.compile(r"\|\d{3,}\|")
 _LETTERED_NUMBER = re.compile(r"\d\d?[a-z]")
 _LABELLED_NUMBER = re.compile(r"(?:v|vol|no)\.?(\d[\d.]*)")
 _LEGAL_FORM = re.compile(lexicon.CHINESE_LEGAL_FORMS)
@@ -48,7 +49,11 @@ def title_terms(text: str) -> list[Term]:
                 terms += [known] if known else _characters(word)
         else:
             terms += _latin(token, lexicon.TITLE_WORDS)
-    return terms
+    # Shops agree on a model's number more often than on the letters around it.
+    cores = [
+        core for word, mark in terms if mark is Mark.CODE for core in _CORE.findall(word) if core != word
+    ]
+    return terms + [(core, Mark.PAIR) for core in cores]
 
 
 def organization_terms(text: str) -> list[Term]:
