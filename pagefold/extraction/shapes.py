@@ -9,7 +9,7 @@ from pagefold.extraction.labels import concept_of, concepts
 from pagefold.schemas.config.fields import FieldSpec, FieldType
 
 _LONGEST_VALUE = 300  # longer texts are prose, whatever they contain
-_PLAIN_FIT = 0.75
+PLAIN_FIT = 0.75  # from which a text plainly has a type
 _SIGN_REACH = 60  # into a text that is one value, for the sign of its type
 _UNTYPED_SHARE = 0.4  # of a column's values may look otherwise than its type
 # Most telling first: a year is a number too.
@@ -207,7 +207,7 @@ def _plain_type(sample: list[str], kinds: Iterable[FieldType]) -> FieldType | No
 def _is_plainly(kind: FieldType, text: str) -> bool:
     """Without the search for other types that `shape_fit` makes: those are guessed first."""
     fit = _FITS[kind](text[:_LONGEST_VALUE]) if kind in _FITS else shape_fit(text, kind)
-    return fit >= _PLAIN_FIT
+    return fit >= PLAIN_FIT
 
 
 def _mostly(sample: list[str], test: Callable[[str], bool]) -> bool:

@@ -13,7 +13,7 @@ from pagefold.extraction.lists.main_region import Placed, stands_aside
 from pagefold.extraction.lists.outline import Node
 from pagefold.extraction.lists.regions import Region, Row
 from pagefold.extraction.regions import is_aside
-from pagefold.extraction.shapes import shape_fit
+from pagefold.extraction.shapes import PLAIN_FIT, shape_fit
 from pagefold.web.document import Document
 
 # Headings over what belongs to one thing. `is_aside` knows those over recommendations.
@@ -42,7 +42,6 @@ _PAIR_FIELDS = 3  # a label and a value have no more
 _SHORT = 25  # a label, a price or a pager's link is shorter
 _TERSE = 6  # characters a text
 _MENU_SHARE = 0.7
-_PLAIN_FIT = 0.75
 _FLOOR = 100  # of text, so that a few words tip no ratio
 _WIDEST_RATIO = 20  # between the region's text and the rest, that still says more
 
@@ -99,7 +98,7 @@ def gather_evidence(placed: Placed, document: Document) -> Evidence:
         has_pager=has_pager,
         declares_item=declares_item(document),
         price_in_lead=any(
-            shape_fit(text, "price") > _PLAIN_FIT and _NOT_ZERO.search(text) for text in lead_texts
+            shape_fit(text, "price") > PLAIN_FIT and _NOT_ZERO.search(text) for text in lead_texts
         ),
         labels_in_lead=log1p(sum(text.endswith((":", "：")) or is_known_label(text) for text in lead_texts)),
     )
@@ -110,7 +109,7 @@ def _leads_somewhere(row: Row) -> bool:
         return True
     texts = (inner.first_text for node in row for inner in node.descendants() if not inner.children)
     short = (text for text in islice(texts, _MANY_ROWS) if _SHORT / 3 < len(text) < _HEADING_MASS)
-    return any(shape_fit(text, kind) > _PLAIN_FIT for text in short for kind in ("phone", "email", "address"))
+    return any(shape_fit(text, kind) > PLAIN_FIT for text in short for kind in ("phone", "email", "address"))
 
 
 def _is_specification(region: Region) -> bool:

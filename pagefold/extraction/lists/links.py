@@ -21,6 +21,11 @@ _ACTION = re.compile(
     r"cart|basket|reply|quote|log-?in|sign-?in|share|report|compare|wish|like|vote|follow|favou?rite",
     re.IGNORECASE,
 )
+_FURTHER = re.compile(
+    r"d[eé]ta[il]l|more|view|read|perma|info|mehr|voir|ver más|подробн|详[情细]|查看|更多|阅读|全文|詳細",
+    re.IGNORECASE,
+)
+_PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp)\b", re.IGNORECASE)
 _WEBSITE = re.compile(r"(?i)web ?site|home ?page|visit|www\.|https?://|官网|网站|网址|主页")
 _NAME_LIKE = 0.3
 
@@ -29,7 +34,7 @@ Hrefs = dict[int, str]  # by row
 
 
 def own_links(title: Reading | None, kept: dict[Reading, Traits], rows: list[Row], base_url: str) -> Links:
-    """The link on the title; else one on an image, or on a text that every row has, such as "Details".
+    """The link on the title; else one on an image, or on a text such as "Details".
 
     Never the link of a value, such as an author or a company: rows of other pages may share that.
     """
@@ -38,10 +43,14 @@ def own_links(title: Reading | None, kept: dict[Reading, Traits], rows: list[Row
         return _absolute(hrefs, len(rows), base_url)
     values = (reading for reading, traits in kept.items() if traits.distinct and not reading.attribute)
     of_values = {href for reading in values for href in _hrefs(reading).values()}
-    for names, found in _links_by_text(rows).items():
-        hrefs = {row: href for row, href in found.items() if href not in of_values}
+    are_posts = _has_prose(kept) and not (title and _is_marked(title))  # their images are of their authors
+    for (text, role), found in _links_by_text(rows).items():
+        hrefs, names = {row: href for row, href in found.items() if href not in of_values}, f"{text} {role}"
+        leads_further = _FURTHER.search(text) if text else not are_posts
+        if not leads_further or not _are_distinct(hrefs, len(rows)) or _lead_to_another(names, hrefs):
+            continue
         is_action = _ACTION.search(names) or all(map(_ACTION.search, hrefs.values()))
-        if _are_distinct(hrefs, len(rows)) and not is_action and not _lead_to_another(names, hrefs):
+        if not (is_action or any(map(_PICTURE.search, hrefs.values())) or _joins_unlike_rows(hrefs, kept)):
             urls = _absolute(hrefs, len(rows), base_url)
             if site_of(next(filter(None, urls), "")) == site_of(base_url):
                 return urls
@@ -50,21 +59,51 @@ def own_links(title: Reading | None, kept: dict[Reading, Traits], rows: list[Row
 
 def _is_a_value(title: Reading, hrefs: Hrefs, kept: dict[Reading, Traits]) -> bool:
     """Whether what looks like the title links to something that the row only mentions."""
-    place, is_another = title.place, _lead_to_another(title.place.names, hrefs)
-    plain = [reading for reading in kept if not (reading.is_joined or reading.attribute)]
-    has_prose = any(kept[reading].mass > PROSE_MASS / 2 and not reading.place.anchors for reading in plain)
-    is_byline = has_prose and kept[title].mass < TITLE_MASS / 2
-    if is_another:
-        # A company is the subject of a directory, but not of a job that is named before it, nor of a review.
-        earlier = takewhile(lambda reading: reading is not title, plain if title in plain else ())
-        return is_byline or any(kept[reading].title_likeness > _NAME_LIKE for reading in earlier)
-    if place.in_heading or names_title(place.names):
+    plain = _plain(kept)
+    is_byline = _has_prose(kept) and kept[title].mass < TITLE_MASS / 2
+    earlier = takewhile(lambda reading: reading is not title, plain if title in plain else ())
+    follows_name = any(kept[reading].title_likeness > _NAME_LIKE for reading in earlier)
+    # A company is the subject of a directory, but not of a job that is named before it, nor of a review.
+    if _lead_to_another(title.place.names, hrefs):
+        return is_byline or follows_name
+    if follows_name and kept[title].are_organizations():
+        return True
+    if _is_marked(title):
         return False
+    if _joins_unlike_rows(hrefs, kept):
+        return True
     images = [found for each in kept if each.attribute == "src" and len(found := _hrefs(each)) >= len(hrefs)]
     images = [found for found in images if not _lead_to_another("", found)]
     if images:
         return hrefs not in images and (is_byline or _are_distinct(images[0], len(hrefs)))
-    return is_byline or all(map(_ACTION.search, hrefs.values()))
+    has_rival = any(each.place.in_heading and kept[each].title_likeness > _NAME_LIKE / 2 for each in plain)
+    return is_byline or has_rival or all(map(_ACTION.search, hrefs.values()))
+
+
+def _plain(kept: dict[Reading, Traits]) -> list[Reading]:
+    return [reading for reading in kept if not (reading.is_joined or reading.attribute)]
+
+
+def _has_prose(kept: dict[Reading, Traits]) -> bool:
+    return any(kept[reading].mass > PROSE_MASS / 2 and not reading.place.anchors for reading in _plain(kept))
+
+
+def _is_marked(title: Reading) -> bool:
+    return title.place.in_heading or names_title(title.place.names)
+
+
+def _joins_unlike_rows(hrefs: Hrefs, kept: dict[Reading, Traits]) -> bool:
+    """Whether two rows with other names share a link. An item that is only listed twice reads the same."""
+    first_with: dict[str, int] = {}
+    pairs = [
+        (first, row) for row, href in hrefs.items() if (first := first_with.setdefault(href, row)) != row
+    ]
+    return any(
+        reading.values[first] != reading.values[row] and kept[reading].title_likeness > _NAME_LIKE
+        for first, row in pairs
+        for reading in _plain(kept)
+        if first in reading.values and row in reading.values
+    )
 
 
 def websites(rows: list[Row], own: Links, base_url: str) -> Links:
@@ -89,13 +128,13 @@ def _anchors(nodes: Iterable[Node]) -> Iterator[Node]:
             yield from _anchors(node.children)
 
 
-def _links_by_text(rows: list[Row]) -> dict[str, Hrefs]:
+def _links_by_text(rows: list[Row]) -> dict[tuple[str, str], Hrefs]:
     """Under their text and role. Those on images have no text."""
-    links: dict[str, Hrefs] = {}
+    links: dict[tuple[str, str], Hrefs] = {}
     for number, row in enumerate(rows):
         for anchor in _anchors(row):
             if href := _href(anchor):
-                links.setdefault(f"{anchor.first_text} {anchor.role}", {}).setdefault(number, href)
+                links.setdefault((anchor.first_text, anchor.role), {}).setdefault(number, href)
     return links
 
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from pagefold.extraction.lists.outline import mass_of
 from pagefold.extraction.naming.columns import Column
-from pagefold.extraction.shapes import shape_fit
+from pagefold.extraction.shapes import PLAIN_FIT, shape_fit
 from pagefold.schemas.records import Texts
 
 MOST_COLUMNS = 200
@@ -17,7 +17,8 @@ DISTINCT = 0.7  # the share of values that differ, in a column of the rows' own 
 _FIGURE = re.compile(r"\d")
 _TITLE_WORDS = re.compile(r"title|name|subject|headline|标题|名称", re.IGNORECASE)
 _OTHER_WORDS = re.compile(
-    r"author|user|member|profile|poster|avatar|seller|vendor|company|employer|brand|categor|\btags?\b|作者|公司|分类",
+    r"author|user|member|profile|poster|avatar|seller|vendor|company|employer|brand|categor|\btags?\b"
+    r"|reviewer|publisher|\bvenue|作者|用户|公司|分类",
     re.IGNORECASE,
 )
 
@@ -54,6 +55,9 @@ class Traits(NamedTuple):
             len(self.typical) < TITLE_MASS and _FIGURE.search(self.typical) and not self.typical.isdigit()
         )
         return shape_fit(self.typical, kind) if is_possible else 0.0
+
+    def are_organizations(self) -> bool:
+        return shape_fit(self.typical, "organization") > PLAIN_FIT
 
     def _is_wordy(self) -> bool:
         start = self.typical[:TITLE_MASS]

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.lists import CARD, NAMES, PRODUCT, PROSE, each, records, rows
 
 OWN = [f"shop.example/p/{n}" for n in range(6)]
@@ -35,6 +37,35 @@ def test_a_link_to_an_author_is_never_the_listing_of_a_review():
         listings(each('<li><h4><a href="/user/{n}">{name}</a></h4><p>{n}. ' + PROSE + "</p></li>"))
         == [None] * 6
     )
+
+
+def test_an_unmarked_link_to_a_firm_is_not_the_listing_of_the_job_named_before_it():
+    firm = '<a href="/c/{n}">成都第{n}机械设备制造有限公司</a>'
+    job = "<tr><td>焊接技术员{n}</td><td>" + firm + "</td><td>{price}</td></tr>"
+    assert listings(f"<table>{each(job)}</table>") == [None] * 6
+
+
+def test_a_long_link_is_not_the_listing_of_a_row_with_a_short_heading():
+    event = '<li><h3>Gig {n}</h3><a href="/at/{n}">The Old {name} Rooms by the river</a><b>{price}</b></li>'
+    assert listings(each(event)) == [None] * 6
+
+
+def test_a_link_that_two_unlike_rows_share_is_the_listing_of_none():
+    event = '<li><a href="/at/{n}">The Old Rooms by the river, hall {n}</a><i>{name}</i><b>{price}</b></li>'
+    assert listings(each(event)) == [f"shop.example/at/{n}" for n in range(6)]
+    assert listings(each(event).replace("/at/1", "/at/0").replace("hall 1", "hall 0")) == [None] * 6
+
+
+@pytest.mark.parametrize(
+    "link", ['<a href="/mail?to={n}">Send message</a>', '<a href="/x/{n}"><img src="/{n}.png"></a>']
+)
+def test_a_link_beside_a_review_is_not_its_listing(link):
+    assert listings(each("<li><b>{name}</b><p>{n}. " + PROSE + f"</p>{link}</li>")) == [None] * 6
+
+
+def test_a_link_to_a_larger_picture_is_no_listing():
+    card = '<li><a href="/big/{n}.jpg"><img src="/{n}.jpg"></a><h3>{name}</h3><b>{price}</b></li>'
+    assert listings(each(card)) == [None] * 6
 
 
 def test_a_details_link_stands_in_for_a_title_without_one():
