@@ -41,7 +41,7 @@ def test_search_finds_an_entity_by_words_or_by_name(console, words, size):
 def test_an_empty_search_lists_the_newest(console):
     found = console.get("entities", limit=3)["entities"]
     assert len(found) == 3
-    assert found[0]["id"] == console.entity_of("e:19")
+    assert found[0]["id"] == console.entity_of("e:9")
 
 
 def test_an_entity_comes_with_members_provenance_and_evidence(console):

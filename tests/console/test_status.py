@@ -35,7 +35,7 @@ def test_a_changed_config_is_the_problem(pagefold, firms):
 
 
 def test_much_refused_input_is_the_problem(pagefold, firms):
-    fill(firms, [{"stray": number} for number in range(46)])
+    fill(firms, [{"stray": number} for number in range(36)])
     assert "about 50% of the input was refused" in pagefold("status", "--state", firms, exit_code=1).stdout
 
 
@@ -65,7 +65,7 @@ def broker():
 def test_a_kafka_that_is_away_is_the_problem(pagefold, firms, broker):
     result = pagefold("status", "--state", firms, "--broker", broker, exit_code=1)
     assert f"Kafka at {broker}" in result.stdout
-    assert "records       46" in result.stdout
+    assert "records       36" in result.stdout
 
 
 @pytest.mark.parametrize(("later_lag", "exit_code"), [(7, 1), (3, 0)])

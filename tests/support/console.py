@@ -16,7 +16,7 @@ from pagefold.console.guards import Guard
 from pagefold.console.server import build_app
 from pagefold.schemas.config.loading import parse_config
 
-FIELDS = {"name": "organization", "address": "address", "phone": "phone"}
+FIELDS = {"name": "organization", "address": "address", "phone": "phone", "licence": "identifier"}
 CONFIG = "[fields]\n" + "".join(f'{name} = "{kind}"\n' for name, kind in FIELDS.items())
 TOKEN = "a-token-for-the-tests"
 
@@ -42,17 +42,13 @@ CLEAR_FIRMS = [
 
 
 def doubtful_firms():
-    """Pairs that agree in ever fewer ways, so that any scorer is in doubt about some."""
-    words = ["Alder", "Birch", "Cedar", "Damson", "Elder", "Fennel", "Gorse", "Hazel", "Ivy", "Juniper"]
-    words += ["Kelp", "Larch", "Maple", "Nettle", "Olive", "Poplar", "Quince", "Rowan", "Sorrel", "Thyme"]
+    """Each third record fits two firms that their licences tell apart, which no scorer can be sure about."""
+    words = ["Alder", "Birch", "Cedar", "Damson", "Fennel", "Gorse", "Hazel", "Juniper", "Larch", "Maple"]
     for number, word in enumerate(words):
-        street, phone = f"{20 + number} {words[-number]}gate", f"+44 1632 9601{number:02}"
-        yield firm(f"d:{number}", f"{word}field Dental Care", street, phone)
-        name = (
-            f"{word}field " + ["Dental", "Dental Supplies", "Care Home", "Clinic", "Dental Care"][number % 5]
-        )
-        address = [street, f"{90 + number} {words[-number]}gate", None, f"7 {word} Mews"][number % 4]
-        yield firm(f"e:{number}", name, address, [None, f"+44 1632 9609{number:02}", None][number % 3])
+        facts = f"{word}field Dental Care", f"{20 + number} {words[-number]}gate"
+        yield firm(f"d:{number}", *facts) | {"licence": f"QX{7919 * (number + 11)}"}
+        yield firm(f"d:{number}b", *facts) | {"licence": f"RM{6007 * (number + 37)}"}
+        yield firm(f"e:{number}", *facts)
 
 
 def fill(state, events, fields=FIELDS, **config):

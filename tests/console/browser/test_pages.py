@@ -17,7 +17,7 @@ def visit(page, console, address):
 def test_every_page_in_the_menu_opens_and_fits_a_phone(page, console):
     page.set_viewport_size({"width": 390, "height": 800})
     visit(page, console, "")
-    expect(page.locator(".tile", has_text="Records")).to_contain_text("46")
+    expect(page.locator(".tile", has_text="Records")).to_contain_text("36")
     for link in page.locator(".masthead nav a").all():
         link.click()
         expect(page.locator("main h1")).to_have_text(link.inner_text())
