@@ -17,7 +17,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.list_pages import read_pages
-from pagefold.extraction.lists.evidence import Evidence, gather_evidence
+from pagefold.extraction.lists.evidence import Evidence, declares_item, gather_evidence
 from pagefold.extraction.lists.finding import find_list
 from pagefold.extraction.lists.main_region import best_regions
 from pagefold.extraction.lists.outline import read_outline
@@ -59,7 +59,9 @@ def main(data: Path) -> None:
         if found and found.key.startswith("script"):
             said_list[kind] += found.is_list_page  # judged by a fixed rule
         elif document.tree.body and (regions := best_regions(read_outline(document.tree.body))):
-            examples.append((kind, document.site, gather_evidence(with_strays(regions[0]), document)))
+            examples.append(
+                (kind, document.site, gather_evidence(with_strays(regions[0]), declares_item(document)))
+            )
 
     kinds, sites, evidence = zip(*examples, strict=True)
     features = np.array(evidence, dtype=float)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
+from pagefold.extraction.embedded.scripts import json_ld_scripts
 from pagefold.extraction.labels import is_known_label, split_label
 from pagefold.extraction.lists.main_region import Placed, stands_aside
 from pagefold.extraction.lists.outline import Node
@@ -66,7 +67,7 @@ class Evidence(NamedTuple):
     labels_in_lead: float  # log
 
 
-def gather_evidence(placed: Placed, document: Document) -> Evidence:
+def gather_evidence(placed: Placed, is_declared_item: bool) -> Evidence:
     page, region = placed.path[0], placed.region
     before, after = _surroundings(placed)
     lead = _after_headline(before)
@@ -96,7 +97,7 @@ def gather_evidence(placed: Placed, document: Document) -> Evidence:
         in_aside=placed.weight < 1,
         side_heading=any(map(_is_side_heading, before[-2:])),
         has_pager=has_pager,
-        declares_item=declares_item(document),
+        declares_item=is_declared_item,
         price_in_lead=any(
             shape_fit(text, "price") > PLAIN_FIT and _NOT_ZERO.search(text) for text in lead_texts
         ),
@@ -199,11 +200,9 @@ def _has_pager(node: Node) -> bool:
 
 def declares_item(document: Document) -> bool:
     """Whether the page's metadata says that it is about one thing."""
-    items = 0
-    for node in document.tree.css('meta[property="og:type"], script[type="application/ld+json"], [itemtype]'):
-        if node.tag == "script":
-            items += len(_ITEM_JSON.findall(node.text()))
-        elif node.tag != "meta":
+    items = sum(len(_ITEM_JSON.findall(script.text)) for script in json_ld_scripts(document))
+    for node in document.tree.css('meta[property="og:type"], [itemtype]'):
+        if node.tag != "meta":
             items += bool(_ITEM_SCOPE.search(node.attrs.sget("itemtype")))
         elif _ITEM_GRAPH.fullmatch(node.attrs.sget("content").lower()):
             return True

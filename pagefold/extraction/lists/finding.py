@@ -62,20 +62,22 @@ def find_list(document: Document, config: Config) -> FoundList | None:
     body = document.tree.body
     if body is None:
         return None
+    # These search the whole tree, which is several times quicker while it is still in the CPU's cache.
+    is_item, base_url = declares_item(document), document.base_url
     page = read_outline(body)
-    shown = _shown_list(page, document, config)
+    shown = _shown_list(page, is_item, base_url, config)
     if shown and shown.confidence >= _SURE:
         return shown
     if array := main_array(document):
-        sureness = array.confidence(content_mass(page, page), declares_item(document))
+        sureness = array.confidence(content_mass(page, page), is_item)
         if shown is None or sureness > max(shown.confidence, _LIKELY):
             return FoundList(
-                "/".join(("script", *array.path)), sureness, partial(read_array, array, document.base_url)
+                "/".join(("script", *array.path)), sureness, partial(read_array, array, base_url)
             )
     return shown
 
 
-def _shown_list(page: Node, document: Document, config: Config) -> FoundList | None:
+def _shown_list(page: Node, is_item: bool, base_url: str, config: Config) -> FoundList | None:
     """The best region or, if the user has a subject, the best of the good ones that are on it."""
     vocabulary = subject_vocabulary(config)
     regions = best_regions(page, within=_ON_SUBJECT_SCORE if vocabulary else 1.0)[:_SUBJECT_TRIES]
@@ -88,19 +90,19 @@ def _shown_list(page: Node, document: Document, config: Config) -> FoundList | N
     placed = with_strays(wanted)
     # A page that is about one list is a list page for another of its lists too.
     judged = [placed] if wanted is best else [placed, best]
-    sureness = max(confidence(gather_evidence(each, document)) for each in judged)
+    sureness = max(confidence(gather_evidence(each, is_item)) for each in judged)
     key = "/".join(node.tag for node in (*placed.path, placed.region.rows[-1][0]))
-    return FoundList(key, sureness, partial(_read_region, placed, document))
+    return FoundList(key, sureness, partial(_read_region, placed, base_url))
 
 
 def _text_of(placed: Placed) -> str:
     return " ".join(node.whole_text() for row in placed.region.rows[:_SUBJECT_ROWS] for node in row)
 
 
-def _read_region(placed: Placed, document: Document) -> Table:
+def _read_region(placed: Placed, base_url: str) -> Table:
     header, rows = split_header(placed.region.rows, placed.path)
     readings = islice(with_parts(read_columns(rows, header)), MOST_COLUMNS)
-    return ranked_columns(readings, rows, document.base_url)
+    return ranked_columns(readings, rows, base_url)
 
 
 def list_records(found: FoundList, document: Document, rows: Sequence[dict[str, Texts]]) -> list[RawRecord]:

@@ -1,7 +1,7 @@
 """Each row's own link. Records with the same one always merge, so no link is better than a wrong one."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
 from pagefold.extraction.lists.columns import Reading
@@ -120,12 +120,14 @@ def _outside_link(row: Row, base_url: str) -> str | None:
     return next((url for url in urls if url and site_of(url) != site_of(base_url)), None)
 
 
-def _anchors(nodes: Iterable[Node]) -> Iterator[Node]:
-    for node in nodes:
+def _anchors(nodes: Sequence[Node]) -> Iterator[Node]:
+    waiting = [*reversed(nodes)]
+    while waiting:
+        node = waiting.pop()
         if node.tag == "a":
             yield node
         elif node.children:
-            yield from _anchors(node.children)
+            waiting += reversed(node.children)
 
 
 def _links_by_text(rows: list[Row]) -> dict[tuple[str, str], Hrefs]:

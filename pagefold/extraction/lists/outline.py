@@ -45,7 +45,7 @@ class Node(Struct, eq=False, gc=False):
         return "" if self.tag == TEXT else _role(self.source.attributes.get("class"))
 
     def attribute(self, name: str) -> str:
-        return "" if self.tag == TEXT else self.source.attrs.sget(name)
+        return "" if self.tag == TEXT else self.source.attributes.get(name) or ""
 
     def whole_text(self) -> str:
         return text_of(self.source) if self.texts > 1 else tidy(self.first_text)

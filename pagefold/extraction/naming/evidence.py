@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from statistics import fmean
 from typing import NamedTuple
 
@@ -85,7 +86,7 @@ class Profile:
         self.coverage = len(self.texts) / max(len(column.values), 1)
         self.is_constant = len(self.distinct) == 1 and len(self.texts) >= ROWS_TO_BE_CONSTANT
         self.has_known_label = any(map(is_known_label, column.labels[:1]))
-        self.sample = [texts_in(value) for value in column.values if value][:_SAMPLED_VALUES]
+        self.sample = list(map(texts_in, islice(filter(None, column.values), _SAMPLED_VALUES)))
         self.repeats = any(len(texts) > 1 for texts in self.sample)
         self.has_digits = any(
             _DIGIT.search(text, 0, _LONGEST_HOLDER) for each in self.sample for text in each
