@@ -23,7 +23,6 @@ from pagefold.schemas.errors import RefusedError
 from pagefold.schemas.events import Page
 from pagefold.schemas.records import ExtractedPage
 from pagefold.store.base import StoreError
-from pagefold.web.urls import canonical_url
 
 _GONE = (404, 410)
 _MOST_BYTES_A_CHARACTER = 4
@@ -225,7 +224,8 @@ class SiteBatch:
         return self._tools.namer.quotes_from(self._name, url) is not None
 
     def _is_new_example(self, url: str) -> bool:
-        return self._is_example(url) and canonical_url(url) not in self._site.facts.examples_seen
+        digest = self._tools.namer.example_digest(self._name, url)
+        return digest is not None and digest not in self._site.facts.examples_seen
 
     @contextmanager
     def _guarded(self, page: Page) -> Iterator[None]:

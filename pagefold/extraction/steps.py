@@ -100,17 +100,16 @@ class Steps:
         if rows and len(record.fields) <= row_fields + 1:
             return Result(rows, False)
         # A poor guess must not replace the page's good record while the site's new layout is being learned.
-        usual = max((reader.field_count for reader in site.readers if reader.is_settled), default=0)
+        usual = max((reader.field_count for reader in site.readers if reader.is_trusted), default=0)
         is_enough = is_vouched_for or 2 * len(record.fields) > usual
-        return Result(
-            [self._finished(record, visit)] if record.fields and is_enough else [], False, fits=False
-        )
+        records = [self._finished(record, visit)] if record.fields and is_enough else []
+        return Result(records, False, fits=False)
 
     def list_choices(
         self, found: FoundList, site: Site, quotes: dict[str, str] | None = None
     ) -> list[Choice]:
         guide = Guide(
-            site.given_names, [Quote(None, quotes)] if quotes else [], site.list_names, self._known.count
+            site.given_names, [Quote(None, quotes)] if quotes else [], site.list_names(), self._known.count
         )
         return name_columns(found.columns, self._fields, guide)
 
@@ -129,7 +128,7 @@ class Steps:
 
     def _steps_after_miss(self, reader: Reader, reading: Reading) -> list[str]:
         """A missing price is more often truly missing than moved, but every record has a name."""
-        lacks_name = self._main_field is not None and self._main_field not in reading.fields
+        lacks_name = reader.field_count > 0 and self._main_field not in (None, *reading.fields)
         wanted = {EMBEDDED: reader.has_embedded_data or reading.fit < FULL_FIT, SINGLE: lacks_name}
         return [step for step, is_wanted in wanted.items() if is_wanted or step in reader.other_steps]
 
@@ -162,9 +161,9 @@ class Steps:
     def _finished(self, record: RawRecord, visit: Visit) -> RawRecord:
         """In the declared order. No guess stands in for a rule that found nothing."""
         if self._fields:
-            barred = (
-                self._ruled_fields[visit.document.site] - visit.by_rule.fields.keys() if visit.by_rule else ()
-            )
+            barred: set[str] = set()
+            if visit.by_rule:
+                barred = self._ruled_fields[visit.document.site] - visit.by_rule.fields.keys()
             names = [name for name in self._fields if name in record.fields and name not in barred]
             record.fields = {name: record.fields[name] for name in names}
         return record

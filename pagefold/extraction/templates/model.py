@@ -10,6 +10,8 @@ from pagefold.schemas.records import Texts
 EMBEDDED, SINGLE = "embedded", "single"  # the steps that may fill what a template leaves empty
 TRUSTED_SAMPLE = 10  # pages; what a smaller sample suggests is still a guess
 
+ListNames = dict[str, dict[str, Cut]]  # field: column key: cut
+
 
 class Slot(Struct, omit_defaults=True):
     """A place in a template that holds data. Its column has the values of the sample's pages."""
@@ -44,10 +46,16 @@ class Site(Struct, omit_defaults=True):
     next_number: int = 1
     config_digest: int = 0  # of the fields and examples that the slots were named for
     list_regions: list[str] = []  # the keys of regions whose pages proved to be lists
-    list_names: dict[str, dict[str, Cut]] = {}  # from examples; field: column key: cut
     taught_columns: dict[str, Column] = {}  # by an example or a person; these outlast their template
     given_names: dict[str, str] = {}  # from people; column key: field, or "" for none
-    examples_seen: list[str] = []  # canonical URLs
+    examples_seen: dict[int, ListNames] = {}  # by a digest of the example; what it taught, if it is of a list
+
+    def list_names(self) -> ListNames:
+        names: ListNames = {}
+        for taught in self.examples_seen.values():
+            for field, cuts in taught.items():
+                names.setdefault(field, {}).update(cuts)
+        return names
 
     def earlier_columns(self, other_than: Template) -> dict[str, Column]:
         """Each field as the site has had it before this template."""

@@ -36,6 +36,7 @@ class Reader:
 
     def __init__(self, template: Template) -> None:
         self.is_settled = template.is_settled
+        self.is_trusted = template.is_settled or len(template.urls) >= TRUSTED_SAMPLE
         self.other_steps = template.other_steps
         self.misguessed = template.misguessed
         self.has_embedded_data = bool(template.found_by_step.get(EMBEDDED))
@@ -45,8 +46,7 @@ class Reader:
         self.trusted_fields = [
             choice.field
             for choice in declared
-            if choice.reason in _SURE_REASONS
-            or (choice.reason != "type" and len(template.urls) >= TRUSTED_SAMPLE)
+            if choice.reason in _SURE_REASONS or (choice.reason != "type" and self.is_trusted)
         ]
         self._choices = template.choices
         rows = named_rows([slot.column for slot in template.slots], declared)

@@ -54,13 +54,21 @@ class SlotNamer:
         examples = self.examples.get(name)
         return examples.get(canonical_url(url)) if examples else None
 
+    def example_digest(self, name: str, url: str) -> int | None:
+        """An example whose quotes are edited is a new one."""
+        quotes = self.quotes_from(name, url)
+        return None if quotes is None else _digest_of_example(canonical_url(url), quotes)
+
     def awaits_example(self, name: str, site: Site) -> bool:
-        return any(url not in site.examples_seen for url in self.examples.get(name, ()))
+        return not self._example_digests(name) <= site.examples_seen.keys()
+
+    def _example_digests(self, name: str) -> set[int]:
+        return {_digest_of_example(url, quotes) for url, quotes in self.examples.get(name, {}).items()}
 
     def may_rename(self, name: str, site: CompiledSite) -> bool:
         """Whether the config has changed, or a field lacks its slot and many more values are known now."""
-        if not site.readers or site.facts.config_digest != self.digest(name):
-            return bool(site.readers)
+        if not site.version or site.facts.config_digest != self.digest(name):
+            return bool(site.version)
         is_lacking = any(len(reader.trusted_fields) < len(self._fields) for reader in site.readers)
         if not is_lacking or self._known.added <= _KNOWN_GROWTH * self._known_then.get(name, 0):
             return False
@@ -72,6 +80,10 @@ class SlotNamer:
     def rename(self, name: str, site: Site) -> bool:
         """Whether anything has changed. Naming is slow, so it looks for a reason first."""
         if site.config_digest != self.digest(name):
+            current = self._example_digests(name)
+            site.examples_seen = {
+                each: names for each, names in site.examples_seen.items() if each in current
+            }
             site.taught_columns = {}
         elif not any(self._has_new_overlap(name, template) for template in site.templates):
             return False
@@ -120,6 +132,8 @@ class SlotNamer:
         template.has_declared_fields = bool(self._fields)
         template.misguessed = [field for field in self._fields if self._is_misguessed(field, template)]
         template.other_steps = self._steps_worth_running(template, site)
+        if template is not site.templates[-1] and _says_nothing(template):
+            template.choices, template.other_steps = [], []
 
     def _is_outvoted(self, choice: Choice, template: Template, guide: Guide) -> bool:
         """Whether the pages' own answers are better than the slot's.
@@ -177,6 +191,17 @@ class SlotNamer:
                 steps.append(step)
                 missing = {field: rows - filled.get(field, set()) for field, rows in missing.items()}
         return steps
+
+
+def _digest_of_example(url: str, quotes: dict[str, str]) -> int:
+    return text_hash(f"{url} {sorted(quotes.items())}")
+
+
+def _says_nothing(template: Template) -> bool:
+    """Whether every page of the sample would give one and the same record, as block pages would."""
+    rows = named_rows([slot.column for slot in template.slots], template.choices)
+    has_embedded_data = bool(template.found_by_step.get(EMBEDDED))
+    return len(rows) > 1 and rows.count(rows[0]) == len(rows) and not has_embedded_data
 
 
 def _is_worth_printing(choice: Choice, columns: list[Column]) -> bool:

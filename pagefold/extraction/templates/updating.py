@@ -16,7 +16,6 @@ from pagefold.extraction.templates.tokens import TokenPage
 from pagefold.extraction.templates.voting import are_lists
 from pagefold.extraction.visit import Visit
 from pagefold.schemas.config import Config
-from pagefold.web.urls import canonical_url
 
 _PAGES_TO_AWAIT_EXAMPLE = 40
 _VOTERS = 12
@@ -41,12 +40,13 @@ class Round:
 
     def apply(self, site: Site) -> bool:
         """Whether the site has changed."""
-        facts_before = (site.next_number, [*site.list_regions], [*site.examples_seen])
-        examples = [canonical_url(visit.page.url) for visit in self._visits if self._quotes(visit)]
-        site.examples_seen = list(dict.fromkeys([*site.examples_seen, *examples]))
-        is_renamed = bool(site.templates) and site.config_digest != self._namer.digest(self._name)
+        is_renamed = bool(site.version) and site.config_digest != self._namer.digest(self._name)
         if is_renamed:  # by a process with another config, since this batch began
             self._namer.rename(self._name, site)
+        learned_before, examples_before = (site.next_number, [*site.list_regions]), len(site.examples_seen)
+        for visit in self._visits:
+            if (digest := self._namer.example_digest(self._name, visit.page.url)) is not None:
+                site.examples_seen.setdefault(digest, {})
         settled = [template for template in site.templates if template.is_settled]
         readers = [Reader(template) for template in settled]
         # In one order whatever order they came in. An example comes last, and so outlasts its copies.
@@ -60,10 +60,9 @@ class Round:
         for _, page in members:
             page.release()
         site.config_digest = self._namer.digest(self._name)
-        is_changed = facts_before != (site.next_number, site.list_regions, site.examples_seen)
-        if site.examples_seen != facts_before[2]:
+        if has_new_example := len(site.examples_seen) > examples_before:
             self._namer.name_site(self._name, site)
-        return is_changed or is_renamed
+        return is_renamed or has_new_example or learned_before != (site.next_number, site.list_regions)
 
     def _without_lists(self, visits: list[Visit], site: Site) -> list[Visit]:
         """Where nearly all pages look like lists, their regions sort them into kinds, and need no tokens."""
@@ -123,11 +122,13 @@ class Round:
         return is_known or (visit.is_surely_list(site) and not quotes)
 
     def _note_list_names(self, visit: Visit, site: Site, quotes: dict[str, str]) -> None:
-        if found := visit.found_list:
-            for choice in self._steps.list_choices(found, site, quotes):
-                if choice.reason == "example":
-                    cuts = {found.columns[source.column].key: source.cut for source in choice.sources}
-                    site.list_names.setdefault(choice.field, {}).update(cuts)
+        found, digest = visit.found_list, self._namer.example_digest(self._name, visit.page.url)
+        if found is not None and digest is not None:
+            site.examples_seen[digest] = {
+                choice.field: {found.columns[source.column].key: source.cut for source in choice.sources}
+                for choice in self._steps.list_choices(found, site, quotes)
+                if choice.reason == "example" and choice.field in quotes
+            }
 
     def _note_if_lists(self, visits: list[Visit], site: Site) -> bool:
         lists = [visit.found_list for visit in visits[:_VOTERS]]
@@ -160,14 +161,19 @@ class Round:
         template.is_settled = len(members) >= self._full and (
             not awaits_example or len(members) >= _PAGES_TO_AWAIT_EXAMPLE
         )
-        urls = {visit.page.url for visit, _ in members}
-        others = [other for other in site.templates if other.is_settled or urls.isdisjoint(other.urls)]
+        others = [other for other in site.templates if not _is_outgrown(other, members)]
         # Too many: one that never settled goes first, then the oldest.
         for other in sorted(others, key=lambda each: (each.is_settled, each.number))[: 1 - _MOST_TEMPLATES]:
             others.remove(other)
         site.templates, site.next_number = [template, *others], site.next_number + 1
         self._namer.name_template(self._name, site, template)
         return template
+
+
+def _is_outgrown(template: Template, members: Members) -> bool:
+    """Whether it came from a few of these same pages. A page may have had another layout then."""
+    same = [visit for visit, _ in members if visit.page.url in template.urls and not template.is_settled]
+    return any(Reader(template).read(visit.lookup) for visit in same)
 
 
 def _fits_fully(visit: Visit, readers: list[Reader], site: Site) -> bool:

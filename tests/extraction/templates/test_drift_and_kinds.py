@@ -75,15 +75,16 @@ def test_a_page_without_a_price_does_not_take_a_recommendations(memory):
     "html",
     [
         "<title>Access denied</title><h1>Access denied</h1><p>Please verify you are a human. Ray {n}</p>",
-        "<title>One moment</title><h1>Hold tight, friend</h1><p>You are number {n}041 in the line.</p>",
+        "<title>Hold tight, friend</title><h1>Hold tight, friend</h1><p>You are number {n}041.</p>",
     ],
     ids=["known wording", "unknown wording"],
 )
-def test_block_pages_neither_withdraw_nor_replace_records(memory, html):
+@pytest.mark.parametrize("count", [10, 25])
+def test_block_pages_neither_withdraw_nor_replace_records(memory, html, count):
     worker = Worker(memory)
-    worker.feed(pages(range(25)))
-    worker.trickle(pages(range(25), lambda number: html.format(n=number)))
-    assert [worker.fields(n) for n in range(25)] == [wanted(n) for n in range(25)]
+    worker.feed(pages(range(count)))
+    worker.trickle(pages(range(count), lambda number: html.format(n=number)))
+    assert [worker.fields(n) for n in range(count)] == [wanted(n) for n in range(count)]
 
 
 def test_a_site_is_reported_as_drifting_until_its_new_layout_is_learned(memory):

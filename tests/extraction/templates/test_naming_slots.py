@@ -152,3 +152,11 @@ def test_chinese_labels_name_slots_however_they_are_spaced(memory):
         "price": "￥94.00",
     }
     assert set(worker.latest[shop.url_of(4)].records[0].found_by.values()) == {"template"}
+
+
+def test_an_example_taken_out_of_the_config_names_nothing_any_more(memory):
+    fields, url = {"name": "title", "blurb": "name"}, f"https://{SITE}/c/0"
+    quote = {"url": url, "fields": {"blurb": shop.product(2)["about"]}}
+    Worker(memory, fields, examples=[quote]).feed([shop.page(url, shop.listing(0))])
+    [page] = Worker(memory, fields).feed([shop.page(url, shop.listing(0))]).pages
+    assert "blurb" not in page.records[0].fields
