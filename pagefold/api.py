@@ -82,12 +82,15 @@ class Pipeline:
         """The stored entities that a record with these fields is most like, best first. Stores nothing."""
         for name in fields.keys() - self.config.fields.keys():
             raise PagefoldError(f'"{name}" is not in [fields].{suggest(name, self.config.fields)}')
-        return self._catalog().lookup(Record(source, "", self._cleaner.clean(fields, source=source)))
+        catalog, record = self._catalog(), Record(source, "", self._cleaner.clean(fields, source=source))
+        return catalog.steadily(lambda: catalog.lookup(record))
 
     def explain(self, first: str, second: str) -> Account:
         """Each is "source:id", a page's URL or an entity's id."""
         catalog = self._catalog()
-        return explain_pair(catalog, catalog.resolve(first), catalog.resolve(second))
+        return catalog.steadily(
+            lambda: explain_pair(catalog, catalog.resolve(first), catalog.resolve(second))
+        )
 
     def notices(self) -> list[str]:
         """What was doubtful in the input so far, though nothing was refused for it."""

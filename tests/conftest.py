@@ -10,4 +10,9 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-pytest_plugins = ["tests.support.command", "tests.support.services", "tests.support.pipeline", "tests.support.stores"]
+pytest_plugins = [
+    "tests.support.command",
+    "tests.support.services",
+    "tests.support.pipeline",
+    "tests.support.stores",
+]

@@ -24,9 +24,9 @@ def command(first: str, second: str | None, config: Config, state: str, as_json:
         catalog = Catalog(config, *stores)
         keys = catalog.resolve(first)
         if second is None:
-            accounts = explain_record(catalog, keys)
+            accounts = catalog.steadily(lambda: explain_record(catalog, keys))
         else:
-            accounts = [explain_pair(catalog, keys, catalog.resolve(second))]
+            accounts = [catalog.steadily(lambda: explain_pair(catalog, keys, catalog.resolve(second)))]
     if as_json:
         print_json_lines(accounts)
     else:

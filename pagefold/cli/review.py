@@ -37,7 +37,7 @@ class Session:
         return self.deployment.catalog()
 
     def reviews(self, limit: int) -> list[Review]:
-        return self.deployment.read(lambda: self.catalog.reviews(limit))
+        return self.deployment.catalog().steadily(lambda: self.catalog.reviews(limit))
 
     def decide(self, pairs: list[Question], verdict: Verdict) -> None:
         decided = decide(self.deployment, made_now(pairs, verdict, self.who))

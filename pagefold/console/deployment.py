@@ -1,21 +1,17 @@
 """A pipeline as seen from outside: its stores, and its Kafka if it has one."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from pagefold.entities.catalog import Catalog
 from pagefold.schemas.config import Config
-from pagefold.schemas.errors import PagefoldError
 from pagefold.store import open_stores
-from pagefold.store.base import Store, StoreUnavailableError
+from pagefold.store.base import Store
 
 if TYPE_CHECKING:
     from pagefold.streams.cluster import Cluster
-
-T = TypeVar("T")
-_READ_ATTEMPTS = 4
 
 
 @dataclass(frozen=True)
@@ -31,19 +27,6 @@ class Deployment:
 
     def catalog(self, most_merged: int | None = None) -> Catalog:
         return Catalog(self.config, *self.stores, most_merged=most_merged)
-
-    def read(self, reading: Callable[[], T]) -> T:
-        """Stores have no snapshots, so a commit between two reads can trip a reader, who then tries again."""
-        for _ in range(_READ_ATTEMPTS):
-            before = self.catalog().totals()
-            try:
-                return reading()
-            except PagefoldError:
-                raise
-            except Exception:
-                if self.catalog().totals() == before:
-                    raise
-        raise StoreUnavailableError(f"{self.store.name} keeps changing while it is read. Try again.")
 
 
 @contextmanager

@@ -1,8 +1,9 @@
 """Reads what the match stage has stored. It writes nothing and remembers nothing, so any process may."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
+from typing import TypeVar
 
 from msgspec import Struct
 
@@ -20,9 +21,11 @@ from pagefold.schemas.entities import Entity, Explanation, Member, Membership, R
 from pagefold.schemas.errors import PagefoldError, RefusedError
 from pagefold.schemas.events import DeadLetter
 from pagefold.schemas.records import Decision, Record, RecordKey, page_origin
-from pagefold.store.base import Store
+from pagefold.store.base import Store, StoreUnavailableError
 
+T = TypeVar("T")
 _ENTITIES_PER_READ = 500
+_READ_ATTEMPTS = 4
 
 
 class NotFoundError(PagefoldError):
@@ -85,6 +88,19 @@ class Catalog:
         self.config = with_settings(config, head.settings)
         self.published = head.published  # if so, changes must go through Kafka
         self._merger = Merger(self.config)
+
+    def steadily(self, reading: Callable[[], T]) -> T:
+        """Stores have no snapshots, so a commit between two reads can trip a reader, who then tries again."""
+        for _ in range(_READ_ATTEMPTS):
+            before = self.totals()
+            try:
+                return reading()
+            except PagefoldError:
+                raise
+            except Exception:
+                if self.totals() == before:
+                    raise
+        raise StoreUnavailableError(f"{self._stores[0].name} keeps changing while it is read. Try again.")
 
     def entities(self) -> Iterator[Entity]:
         """Every live entity, oldest first within a shard."""

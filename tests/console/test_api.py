@@ -181,6 +181,6 @@ def test_a_read_that_a_commit_trips_up_is_tried_again(firms):
         return "read"
 
     with open_deployment(Config(), str(firms), None) as deployment:
-        assert deployment.read(tripping) == "read"
+        assert deployment.catalog().steadily(tripping) == "read"
         with pytest.raises(ZeroDivisionError):  # with no commit to blame, a fault is not hidden
-            deployment.read(lambda: 1 / 0)
+            deployment.catalog().steadily(lambda: 1 / 0)

@@ -50,4 +50,4 @@ class Endpoint(NamedTuple):
         if self.writes:
             with call.writing:
                 return self.answer(call)
-        return call.deployment.read(lambda: self.answer(call))
+        return call.deployment.catalog().steadily(lambda: self.answer(call))
