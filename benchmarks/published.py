@@ -1,4 +1,4 @@
-"""The default method beside the published ones, and a check of their papers' claims.
+"""The published methods at their default settings, and a check of their papers' claims.
 
 python -m benchmarks.published DATA
 """
@@ -11,7 +11,7 @@ from benchmarks.matching.sets import public_sets
 from pagefold import Pipeline
 from pagefold.entities.evaluation import pair_scores
 
-METHODS = ("adaptive", "pairwise", "sorted_neighbourhood", "scde")
+METHODS = ("pairwise", "sorted_neighbourhood", "scde")
 PAPER_RECORDS = 2000
 THRESHOLDS = (0.35, 0.45, 0.55, 0.65, 0.75, 0.85)
 

@@ -1,7 +1,7 @@
 """Finds the command, and turns users' errors into messages."""
 
+import gc
 import os
-import sys
 from importlib import import_module
 
 import click
@@ -62,4 +62,6 @@ def pagefold() -> None:
 def main() -> None:
     # Our arrays are small: BLAS threads would only spin. Workers scale by processes.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    pagefold(sys.argv[1:], prog_name="pagefold")
+    # The caches hold millions of objects and next to no cycles, so frequent collections only cost time.
+    gc.set_threshold(50_000, 10, 50)
+    pagefold(prog_name="pagefold")
