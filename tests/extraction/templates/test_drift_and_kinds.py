@@ -118,6 +118,15 @@ def test_a_list_whose_rows_have_the_detail_pages_markup_stays_a_list(memory):
     assert len(listing.records) == 12
 
 
+def test_a_site_of_doubtful_lists_only_gets_final_rows_and_no_template(memory):
+    lists = [shop.page(f"https://{SITE}/c/{n}", shop.listing(n, rows=2)) for n in range(4)]
+    worker = Worker(memory)
+    assert not any(page.final for page in worker.extractor.extract(lists).pages)
+    settled = worker.extractor.settle().pages
+    assert [(page.final, len(page.records)) for page in settled] == [(True, 2)] * 4
+    assert not site_templates(memory, SITE)
+
+
 def test_pages_that_are_mostly_reviews_are_still_about_one_thing(memory):
     def restaurant(n):
         reviews = "".join(
