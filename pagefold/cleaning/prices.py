@@ -46,7 +46,7 @@ _CURRENCY = rf"(?i:(?<![{_LETTER}])(?:{_SIGN})(?![{_LETTER}])|[$€£¥])"
 # In "2 for 1 $5" the sign belongs to the 5. In "19€99" and "3块5" the digits after it are the fraction.
 _AMOUNT = re.compile(
     rf"(?:(?P<before>{_CURRENCY})(?:(?<=[^\W\d])\.|:)? ?)?"
-    rf"(?P<minus>(?<![\w ])-)?(?P<digits>{DIGITS})(?:[.,][-–]+)?"
+    rf"(?P<minus>(?<![\w ])-)?(?P<digits>{DIGITS})(?P<dash>[.,][-–]+)?"
     rf"(?P<scale>{SCALE}|(?:[Mw]|(?<=\d)m(?! \w))\b)?"
     rf"(?:[€块](?P<cents>\d\d?)(?![\d.,])| ?(?P<after>{_CURRENCY})(?!\d)|(?P<percent> ?[%折]))?"
 )
@@ -54,7 +54,15 @@ _PLAIN = re.compile(rf"(\$?)(\d{{1,15}}(?:\.\d\d?)?|{EXPONENT_FORM})")
 _CURRENT = re.compile(
     r"\b(?:now|sale|our price|jetzt|nur|ahora|maintenant)\b|现价|售价|促销价|到手价|券后", re.I
 )
-_FORMER = re.compile(r"(?:\b(?:was|save|list price|rrp|msrp|uvp|statt|antes)|原价|市场价|立减|省)\W*$", re.I)
+# Words before and after an amount that is a former price, a saving, an instalment or the shipping.
+_BEFORE_OTHER = re.compile(
+    r"(?:\b(?:was|save|list price|reg|regular price|original price|rrp|msrp|uvp|statt|antes|payments of"
+    r"|orders over)|(?:^|[(+] ?)(?:shipping|delivery)|原价|市场价|定价|[满减省]|运费|定金)\W*$",
+    re.I,
+)
+_AFTER_OTHER = re.compile(r" ?(?:off|coupon|discount)\b|优惠券", re.I)
+# A word before a bare number makes it a count or a size, and no low end: "Pack of 6 - £4.50".
+_BEFORE_COUNT = re.compile(r"\b(?!(?:from|price|salary|von|ab|de)\b)[a-z]+ $", re.I)
 _THREE_DIGITS_AFTER_MARK = re.compile(r"[.,]\d{3}$")
 _SPLIT_CENTS = re.compile(r"(\D{0,4}\d+(?:[ ,.]\d{3})*)(?: ?([.,]) ?| )(\d\d(?: ?[^\d\s]{1,3})?)")
 _ONLY_CENTS = re.compile(r"(\d\d?) ?([p¢])")
@@ -74,7 +82,9 @@ def read_price(text: str, conventions: Conventions) -> Reading:
     found, sign, scale = _asking_price(text, amounts)
     currency = currency_of(sign, conventions)
     digits = f"{found['digits']},{found['cents']}" if found["cents"] else found["digits"]
-    amount = read_amount(digits, scale, conventions.decimal or _decimal_mark(digits, currency or sign, scale))
+    written: DecimalMark | None = "," if (found["dash"] or "").startswith(",") else None  # "1.299,-"
+    decimal = written or conventions.decimal or _decimal_mark(digits, currency or sign, scale)
+    amount = read_amount(digits, scale, decimal)
     if amount is None or plain_number(amount.value) is None:
         return Doubt(None, "holds no amount")
     price = Price(float(-amount.value if found["minus"] else amount.value), currency)
@@ -117,14 +127,15 @@ def _asking_price(text: str, amounts: list[re.Match[str]]) -> tuple[re.Match[str
     chosen = min(
         priced,
         key=lambda found: (
-            _FORMER.search(text, 0, found.start()) is not None,
+            bool(_BEFORE_OTHER.search(text, 0, found.start()) or _AFTER_OTHER.match(text, found.end())),
             current is not None and found.start() < current.start(),
         ),
     )
     # A range gives its low end, which may leave its sign and scale to the high end: "1.5-2万元".
     place = amounts.index(chosen)
     for low, high in zip(amounts[max(place - 1, 0) : place + 1], amounts[max(place, 1) :], strict=False):
-        if _RANGE.fullmatch(text, low.end(), high.start()):
+        is_count = _sign(high) and not _sign(low) and _BEFORE_COUNT.search(text, 0, low.start())
+        if _RANGE.fullmatch(text, low.end(), high.start()) and not is_count:
             shares_scale = len(re.split("[.,]", low["digits"])[0]) <= len(high["digits"])
             scale = low["scale"] or (high["scale"] if shares_scale and "," not in low["digits"] else None)
             return low, _sign(low) or _sign(high), scale

@@ -39,6 +39,8 @@ _FILE_ENDING = r"(?:s?html?|php|aspx?|jsp|jpe?g|png|gif|webp|svg|pdf)"
 _NEEDS_NO_BASE = re.compile(
     rf"[a-z][a-z0-9+.-]*:|(?:[\w-]+\.)+(?!{_FILE_ENDING}\b)[a-z]{{2,}}(?:[/?#]|$)", re.I
 )
+# In a category or an availability these are values.
+_NO_IDENTIFIER = words("pending missing unavailable 待补充 申请中") | {"not available", "does not apply"}
 _SPREADSHEET_TEXT = re.compile(r'="([^"]+)"')
 _ROUNDED_BY_SPREADSHEET = re.compile(r"\d[.,]\d+E\+\d+")
 
@@ -71,6 +73,8 @@ def is_placeholder_word(text: str) -> bool:
 def read_identifier(text: str, _: Conventions) -> Reading:
     if quoted := _SPREADSHEET_TEXT.fullmatch(text):
         return quoted[1].strip()
+    if text.lower() in _NO_IDENTIFIER:
+        return None
     if _ROUNDED_BY_SPREADSHEET.fullmatch(text):
         # Many codes round to the same text, so keeping it would join their records.
         return Doubt(None, "has lost its digits in a spreadsheet: save that column as text")
