@@ -2,6 +2,7 @@
 
 import gc
 import os
+import sys
 from importlib import import_module
 
 import click
@@ -51,6 +52,11 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except PagefoldError as error:
             raise click.ClickException(str(error)) from None
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except OSError as error:  # such as a full disk
+            place = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(f"{place}{error.strerror or error}") from None
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -64,4 +70,6 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # The caches hold millions of objects and next to no cycles, so frequent collections only cost time.
     gc.set_threshold(50_000, 10, 50)
+    if sys.stdout is None:
+        sys.exit("Error: standard output is closed.")
     pagefold(prog_name="pagefold")

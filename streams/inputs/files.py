@@ -65,6 +65,8 @@ def list_files(inputs: Iterable[str | Path]) -> list[InputFile]:
     files = []
     for path in paths:
         if path is None:
+            if sys.stdin is None:
+                raise PagefoldError("standard input is closed.")
             files.append(InputFile(None, "stdin"))
         elif path.is_dir():
             files += [_describe(found, path, found.relative_to(path), named=False) for found in _walk(path)]

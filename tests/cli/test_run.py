@@ -1,4 +1,8 @@
 import json
+import os
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -100,3 +104,18 @@ def test_evaluate_reads_a_stored_state_and_labels_with_sources(pagefold, records
     (tmp_path / "truth.csv").write_text("source,id,entity\nnorth,a,1\nnorth,b,1\nsouth,c,1\n")
     (figures,) = json_lines(pagefold("evaluate", "--truth", "truth.csv", "--state", state, "--json").stdout)
     assert (figures["precision"], figures["f1"]) == (1, 0.5)
+
+
+@pytest.mark.parametrize(
+    ("rest", "message"),
+    [
+        ("records.jsonl >/dev/full", "No space left on device"),
+        ("records.jsonl >&-", "standard output is closed."),
+        ("- <&-", "standard input is closed."),
+    ],
+)
+def test_a_stream_that_cannot_be_used_gives_one_line_of_error(records, rest, message):
+    command = ["sh", "-c", f'"$0" -m pagefold run {rest}', sys.executable]
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
+    done = subprocess.run(command, cwd=records.parent, env=environment, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (1, f"Error: {message}\n")
