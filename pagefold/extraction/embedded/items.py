@@ -15,6 +15,7 @@ _TAG = re.compile(r"</?[a-zA-Z][a-zA-Z\d]*(?:\s[^<>]*)?/?>")
 _ENTITY = re.compile(r"&#?\w+;")
 _NO_VALUE = frozenset(("null", "undefined", "n/a", "nan"))
 _ADDRESS_PARTS = ("streetaddress", "addresslocality", "addressregion", "postalcode")
+_FORMER_PRICES = ("strikethroughprice", "listprice", "msrp", "srp")
 _TEXT_KEYS = ("name", "@value", "text", "url", "contenturl", "value")
 
 
@@ -55,7 +56,13 @@ def values_at(item: Item, path: str) -> list[Any]:
     values: list[Any] = [item]
     for key in path.split("."):
         values = [value for holder in items_in(values) for value in each(holder.get(key))]
+        if key == "pricespecification":
+            values = sorted(items_in(values), key=_is_former_price)
     return values
+
+
+def _is_former_price(specification: Item) -> bool:
+    return term(first_text(specification, "pricetype")) in _FORMER_PRICES
 
 
 def texts_at(item: Item, path: str) -> list[str]:

@@ -20,6 +20,7 @@ _STRING = r'("(?:[^"\\]++|\\.)*+"?)'
 _COMMENT = re.compile(rf"{_STRING}|//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?", re.DOTALL)
 _TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*+[}}\],])", re.DOTALL)
 _BAD_ESCAPE = re.compile(r'(\\["\\/bfnrt]|\\u[\da-fA-F]{4})|\\')
+_INCH_MARK = re.compile(r'(?<=\d)"(?!\s*+[,:}\]]|\s++")')
 # json-repair is slow, and more than linear on some input.
 _LONGEST_REPAIRED = 30_000
 _MOST_REPAIRS = 10  # scripts of one page
@@ -98,6 +99,7 @@ def _repaired(text: str) -> list[Any]:
 
     if len(text) > _LONGEST_REPAIRED or not text.rstrip("; \t\r\n/*").endswith(("}", "]")):
         return []
+    text = _INCH_MARK.sub(r'\\"', text)
     try:
         return [_decoder.decode(repair_json(text, skip_json_loads=True, ensure_ascii=False))]
     except (ValueError, RecursionError):

@@ -228,3 +228,8 @@ def test_any_markup_gives_records_of_plain_text_with_distinct_ids(markup, fields
     assert len({record.id for record in records}) == len(records)
     for value in (value for record in records for value in record.fields.values()):
         assert value and all(text.encode() for text in value)
+
+
+def test_a_struck_out_price_specification_is_not_the_price():
+    prices = [{"priceType": "https://schema.org/StrikethroughPrice", "price": "60"}, {"price": "49"}]
+    assert found(json_ld(OAK | {"offers": {"priceSpecification": prices}}))[0]["price"] == "49"

@@ -24,6 +24,8 @@ OAK = {"name": "Oak Stool"}
         (r'{"name": "Ann\'s \d"}', [{"name": "Ann's d"}]),
         ('{"name": "The "Oak" Stool", "price": "5"}', [{"name": 'The "Oak" Stool', "price": "5"}]),
         ('{"name": "24" Stool", "url": "http://a"}', [{"name": '24" Stool', "url": "http://a"}]),
+        ('{"name":"Oak 24" Stool"}', [{"name": 'Oak 24" Stool'}]),
+        ('{"name":"Stool 24"","gtin8":"1"}', [{"name": 'Stool 24"', "gtin8": "1"}]),
         ('{"name": "Oak Stool" "sku": "7"}', [OAK | {"sku": "7"}]),
         ('{"price": 49.90}', [{"price": "49.90"}]),
         ('{"name": "Oak Stool", "price": 12', []),
