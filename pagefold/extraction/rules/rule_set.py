@@ -2,6 +2,7 @@
 
 from pagefold.extraction.rows import one_or_many, own_record, row_records
 from pagefold.extraction.rules.sandbox import apply_rules
+from pagefold.extraction.single import is_error_page
 from pagefold.schemas.config import Config
 from pagefold.schemas.config.sites import SiteRules
 from pagefold.schemas.errors import RefusedError
@@ -24,6 +25,8 @@ class SiteRuleSet:
         rules = self._rules_for(document.url) if self._rules else None
         if rules is None:
             return None
+        if is_error_page(document):  # a captcha has a heading too, which must not replace the record
+            return []
         selection = apply_rules(rules, document.tree.html or "", self._limits)
         rows, links = [], []
         for texts, link in selection.rows:

@@ -182,3 +182,8 @@ def test_all_mistakes_in_rules_are_listed_at_once():
     assert "7 mistakes" in message
     for part in ("not valid XPath", "CSS selector", "valid regex", "ends-with()", "not both", "missing.xsl"):
         assert part in message
+
+
+@pytest.mark.parametrize("heading", ["Access Denied", "访问过于频繁，请输入验证码"])
+def test_the_heading_of_a_block_page_is_no_record(heading):
+    assert extract('fields.name = "//h1"', f"<h1>{heading}</h1>") == []
