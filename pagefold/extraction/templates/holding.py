@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import msgspec
-import zstandard
+from cramjam import zstd
 from msgspec import Struct
 
 from pagefold.schemas.events import Page, Stamp
@@ -62,7 +62,7 @@ class Holding:
         pages = []
         for row in filter(None, self._store.read(self._pages, [_key(site, url) for url in urls])):
             stored = msgspec.msgpack.decode(row, type=_Stored)
-            body = zstandard.decompress(stored.body)
+            body = bytes(zstd.decompress(stored.body))
             content = body.decode() if stored.is_text else body
             pages.append(Page(stored.url, content, stored.stamp, headers=stored.headers, place=stored.place))
         return pages
@@ -173,6 +173,11 @@ def _encode(page: Page) -> bytes:
     body = page.body.encode(errors="replace") if isinstance(page.body, str) else page.body
     headers = {name: page.headers[name] for name in _KEPT_HEADERS if name in page.headers}
     stored = _Stored(
-        page.url, page.stamp, headers, page.place, zstandard.compress(body, 1), isinstance(page.body, str)
+        page.url,
+        page.stamp,
+        headers,
+        page.place,
+        bytes(zstd.compress(body, level=1)),
+        isinstance(page.body, str),
     )
     return msgspec.msgpack.encode(stored)
