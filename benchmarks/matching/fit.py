@@ -87,7 +87,7 @@ def as_parameters(vector: Floats) -> Parameters:
 
 
 CENTRE = as_vector(_DEFAULTS)
-SPREAD = np.array([_TABLE_SPREADS.get(table, 1.2 if name in _SHIFTS else 0.35) for table, name in SLOTS])
+SPREAD = np.array([_TABLE_SPREADS.get(table, 1.0 if name in _SHIFTS else 0.25) for table, name in SLOTS])
 
 
 @dataclass
@@ -145,7 +145,7 @@ def exercise(labelled: LabelledSet, weight: float, margin: float = 0.0) -> Exerc
         np.ones(len(rows), np.bool_),
         corpus.counted,
     )
-    # A mistake costs about what it would cost the set's F1. In a large entity, other pairs make up for a miss.
+    # A mistake costs about what it costs the set's F1. In a large entity, other pairs make up for a miss.
     _, entity, sizes = np.unique(entities, return_inverse=True, return_counts=True)
     weights = np.where(true, MISS_COST / np.maximum(sizes[entity[pairs.low]] - 1, 1) ** 0.7, 1)
     weights *= weight / max(weights[true].sum(), len(rows) / 5, 100)
@@ -165,10 +165,12 @@ def exercises(data: Path) -> Iterator[Exercise]:
             yield exercise(LabelledSet(case.name, "cases", case.fields, rows), 100 * CASE_WEIGHT, CASE_MARGIN)
 
 
-def total_loss(chosen: list[Exercise], vector: Floats) -> float:
+def total_loss(chosen: list[Exercise], vector: Floats) -> tuple[float, list[Floats]]:
+    """With the odds that it comes from."""
     parameters = as_parameters(vector)
+    odds = [one.odds(parameters) for one in chosen]
     prior = PRIOR_WEIGHT / 2 * float(np.square((vector - CENTRE) / SPREAD).sum())
-    return prior + sum(one.loss(one.odds(parameters))[0] for one in chosen)
+    return prior + sum(one.loss(its)[0] for one, its in zip(chosen, odds, strict=True)), odds
 
 
 def linearise(chosen: list[Exercise], vector: Floats) -> None:
@@ -180,12 +182,11 @@ def linearise(chosen: list[Exercise], vector: Floats) -> None:
         )
 
 
-def newton_step(chosen: list[Exercise], vector: Floats, damping: float) -> Floats:
-    parameters = as_parameters(vector)
+def newton_step(chosen: list[Exercise], vector: Floats, odds: list[Floats], damping: float) -> Floats:
     gradient = PRIOR_WEIGHT * (vector - CENTRE) / SPREAD
     matrix = PRIOR_WEIGHT * (1 + damping) * np.eye(len(SLOTS))
-    for one in chosen:
-        slots, (_, slope, curvature) = one.slots(), one.loss(one.odds(parameters))
+    for one, its_odds in zip(chosen, odds, strict=True):
+        slots, (_, slope, curvature) = one.slots(), one.loss(its_odds)
         gradient[slots] += one.jacobian @ slope
         matrix[np.ix_(slots, slots)] += (one.jacobian * curvature) @ one.jacobian.T
     return -SPREAD * np.linalg.solve(matrix, gradient)
@@ -193,11 +194,12 @@ def newton_step(chosen: list[Exercise], vector: Floats, damping: float) -> Float
 
 def descend(chosen: list[Exercise], vector: Floats) -> Floats:
     """Steps on one linearisation, which is the costly part, for as long as they help."""
-    loss, damping = total_loss(chosen, vector), 1.0
+    (loss, odds), damping = total_loss(chosen, vector), 1.0
     for _ in range(STEPS):
-        tried = vector + STRIDE * newton_step(chosen, vector, damping)
-        if (lower := total_loss(chosen, tried)) < loss:
-            loss, vector, damping = lower, tried, damping / 2
+        tried = vector + STRIDE * newton_step(chosen, vector, odds, damping)
+        new_loss, new_odds = total_loss(chosen, tried)
+        if new_loss < loss:
+            loss, odds, vector, damping = new_loss, new_odds, tried, damping / 2
         else:
             damping = 10 * max(damping, 1)
     print(f"loss {loss:.4f}", flush=True)

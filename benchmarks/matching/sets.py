@@ -65,6 +65,7 @@ def variants(labelled: LabelledSet) -> Iterator[LabelledSet]:
     thinned = [row for row in rows if chance.random() < share]
     yield labelled.variant("thinned", rows=thinned)
     yield labelled.variant("small", rows=labelled.with_entities(120).rows)
+    yield labelled.variant("tiny", rows=labelled.with_entities(40).rows, one_per_source=False)
     single = list({row["entity"]: row for row in thinned}.values())
     yield labelled.variant("no-matches", rows=single, one_per_source=False)
     half = labelled.with_entities(2000)

@@ -132,6 +132,12 @@ b Junior Data Engineer | Heron Labs | Leeds
 # title: another job at one firm | name:title firm:organization place:address
 a Warehouse Supervisor | Heron Logistics Ltd | 4 Dock Road, Hull
 b Payroll Clerk | Heron Logistics Ltd | 4 Dock Road, Hull
+# title: two jobs in one field at one firm | name:title firm:organization city:category posted:date
+a 智慧交通大数据项目经理 | 苏州澄明光电有限公司 | 苏州 | 2024-04-19
+b 大数据开发工程师 | 苏州澄明光电有限公司 | 苏州 | 2024-04-19
+# title: two jobs posted together | name:title firm:organization city:category posted:date
+a Data Platform Engineer | Heron Labs | Leeds | 2024-04-19
+b Data Protection Officer | Heron Labs | Leeds | 2024-04-19
 # title: one job at two firms | name:title firm:organization city:category
 a Senior Data Engineer | Heron Labs | Leeds
 b Senior Data Engineer | Quill Bank | Leeds

@@ -14,6 +14,9 @@ TORN = [
     {"name": "Heron Foods"},
 ]
 
+REGISTER = {"name": "person", "born": "date"}
+NAMESAKES = list(generated.people(1500, seed=4, sources=1, surnames=150))
+
 
 @pytest.fixture(scope="module")
 def town():
@@ -68,8 +71,8 @@ def test_an_answer_that_is_taken_back_returns_to_the_queue():
 
 
 def test_under_review_no_doubtful_pair_is_merged_until_it_is_answered():
-    rows = [{"name": row["name"], "source": row["source"]} for row in generated.people(600, seed=4)]
-    merging, reviewing = Driver({"name": "person"}), Driver({"name": "person"}, resolution="review")
+    rows = NAMESAKES
+    merging, reviewing = Driver(REGISTER), Driver(REGISTER, resolution="review")
     merging.add(rows), reviewing.add(rows)
     assert any(merging.together(*pair) for pair in merging.doubts)
     assert reviewing.doubts and not any(reviewing.together(*pair) for pair in reviewing.doubts)
@@ -80,8 +83,8 @@ def test_under_review_no_doubtful_pair_is_merged_until_it_is_answered():
 
 @pytest.mark.parametrize("same", [True, False])
 def test_answers_move_the_scores_of_pairs_that_nobody_was_asked_about(same):
-    driver = Driver({"name": "person"})
-    driver.add([{"name": row["name"], "source": row["source"]} for row in generated.people(1500, seed=4)])
+    driver = Driver(REGISTER)
+    driver.add(NAMESAKES)
     pairs = sorted(driver.doubts)
     asked, others = pairs[::2], pairs[1::2]
     before = sum(explained.probability for explained in driver.linker.explain(others))

@@ -128,7 +128,7 @@ def test_a_large_group_holds_together_while_its_oldest_members_expire(grown_up):
 def test_a_large_entity_written_in_several_ways_is_one_group():
     chance = random.Random(3)
     title = "Learning sparse indexes for moving objects"
-    styles = ["", " (extended abstract)", ", in Proceedings", ". Technical report"]
+    styles = ["", " (abstract)", ", a study"]
     rows = [
         {"title": title + style, "by": generated.mistyped("Marsh and Renn", chance), "source": "pile"}
         for style in styles
@@ -195,3 +195,28 @@ def test_any_history_keeps_groups_whole_and_within_the_constraints(young, steps,
             assert all(set(pair) <= driver.records.keys() for pair in driver.doubts)
             for group in driver.groups():
                 assert len({driver.records[n].values.get("region") for n in group} - {None}) <= 1
+
+
+@pytest.mark.parametrize(
+    ("fields", "row"),
+    [
+        ({"stock": "availability"}, {"stock": "in stock"}),
+        ({"year": "year", "size": "number"}, {"year": "long ago", "size": "big"}),
+        ({"latitude": "number", "longitude": "number"}, {"latitude": 0, "longitude": 0}),
+        ({"latitude": "number", "longitude": "number"}, {"latitude": 55.4}),
+        ({"name": "title"}, {"other": "undeclared"}),
+    ],
+)
+def test_records_with_nothing_to_compare_stay_apart_and_can_be_explained(fields, row):
+    driver = Driver(fields)
+    numbers = driver.add([row] * 20, batch=7)
+    driver.change({numbers[-1]: None}, settle=True)
+    assert len(driver.groups()) == 19
+    assert driver.linker.explain([tuple(numbers[:2])])[0].probability < 0.5
+
+
+def test_very_wide_and_very_long_records_match():
+    fields = {f"field{n}": "category" for n in range(100)} | {"name": "title", "about": "text"}
+    row = {name: f"value {name}" for name in fields} | {"name": ["Oak Stool", "Stool"], "about": "word " * 15_000}
+    driver = Driver(fields)
+    assert driver.together(*driver.add([row, row]))

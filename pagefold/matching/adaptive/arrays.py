@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 Ints = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.floating[Any]]
 Flags = NDArray[np.bool_]
+Words = NDArray[np.object_]
 
 
 def spans(starts: Ints, lengths: Ints) -> Ints:
@@ -67,11 +68,11 @@ def occurrences(values: Ints, within: Ints) -> Ints:
 def components(size: int, left: Ints, right: Ints) -> Ints:
     """For each index, the lowest one that the pairs connect it to."""
     labels = np.arange(size)
-    while (labels[left] != labels[right]).any():
-        one, other = labels[left], labels[right]
-        np.minimum.at(labels, np.maximum(one, other), np.minimum(one, other))
-        while (labels[labels] != labels).any():
-            labels = labels[labels]
+    while (left != right).any():
+        np.minimum.at(labels, np.maximum(left, right), np.minimum(left, right))
+        while ((shortcut := labels[labels]) != labels).any():
+            labels = shortcut
+        left, right = labels[left], labels[right]
     return labels
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pagefold.matching.adaptive.arrays import Flags, Floats, Ints, run_starts
+from pagefold.matching.adaptive.arrays import Flags, Floats, Ints, components, run_starts
 
 SURE = 1000.0  # the log odds of a shared listing; a person's verdict has twice as much, either way
 _MOST_FOR = 5.0  # what one pair can say for joining two groups
@@ -44,8 +44,10 @@ def cluster(labels: Ints, nodes: Nodes, links: Links) -> Ints:
         return labels
     left, right, odds, alike = (column[across] for column in links)
     support = np.clip(odds, np.where(alike, -_MOST_AGAINST, -_MOST_UNSURE), _MOST_FOR)
-    # A scored pair inside a source has paid for that in its odds; `_Groups` charges for every such pair.
-    support += _MOST_AGAINST * nodes.exclusive[left] * (nodes.source[left] == nodes.source[right])
+    # A match inside a source has paid for that in its odds, and `_Groups` will charge for it again.
+    support += (
+        _MOST_AGAINST * nodes.exclusive[left] * ((nodes.source[left] == nodes.source[right]) & (odds > 0))
+    )
     support[odds < -SURE] = _FORBIDDEN
 
     pair = np.minimum(one, other)[across] * len(labels) + np.maximum(one, other)[across]
@@ -57,8 +59,8 @@ def cluster(labels: Ints, nodes: Nodes, links: Links) -> Ints:
     sizes = np.bincount(labels, minlength=len(labels))
     parents = np.arange(len(labels))
     between = _among_joinable(between, len(labels))
-    between = _among_joinable(_join_leaves(between, sizes, nodes, parents), len(labels))
-    if len(between.one):
+    between = _join_leaves(between, sizes, nodes, parents)
+    if (between.best > 0).any():
         active = np.zeros(len(labels), np.bool_)
         active[between.one] = active[between.other] = True
         groups = _Groups(labels, sizes, nodes, active[labels])
@@ -87,8 +89,12 @@ class _Between(NamedTuple):
 
 
 def _among_joinable(between: _Between, size: int) -> _Between:
-    joinable = between.count_ends(between.best > 0, size) > 0
-    return between.where(joinable[between.one] & joinable[between.other])
+    """What lies between two groups matters only if a chain of matches connects them."""
+    matches = between.best > 0
+    if matches.all():
+        return between
+    chains = components(size, between.one[matches], between.other[matches])
+    return between.where(chains[between.one] == chains[between.other])
 
 
 def _join_leaves(between: _Between, sizes: Ints, nodes: Nodes, parents: Ints) -> _Between:
@@ -105,7 +111,7 @@ def _join_leaves(between: _Between, sizes: Ints, nodes: Nodes, parents: Ints) ->
     )
     leaves = np.where(is_leaf[other], other, one)[easy]
     parents[leaves] = (one + other)[easy] - leaves
-    return between.where(~easy)
+    return between.where((parents[one] == one) & (parents[other] == other))
 
 
 class _Groups:
@@ -189,7 +195,7 @@ class _Groups:
         if one not in self._sources or other not in self._sources:
             return 0.0
         few, many = sorted((self._sources[one], self._sources[other]), key=len)
-        return _MOST_AGAINST * sum(self._exclusive[source] * few[source] * many[source] for source in few)
+        return _MOST_AGAINST * sum(self._exclusive[source] * min(few[source], many[source]) for source in few)
 
     def _is_torn(self, label: int, chosen: int, best: float) -> bool:
         """Whether a lone record fits about as well with a group that conflicts with the chosen one."""

@@ -6,15 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pagefold.matching.adaptive.arrays import Floats, Ints, owners, run_starts, spans, sums
+from pagefold.matching.adaptive.arrays import Flags, Floats, Ints, Words, owners, run_starts, spans, sums
 from pagefold.matching.adaptive.frequencies import Frequencies
 from pagefold.matching.adaptive.layout import Layout
 from pagefold.matching.adaptive.likeness import Style, number_likeness, spelling_likeness, style_of
-from pagefold.matching.adaptive.measuring import Measurer
+from pagefold.matching.adaptive.measuring import TOP, Measurer
 from pagefold.matching.adaptive.profiles import COLUMN_SHIFT, HASH_SHIFT, MARK_MASK, Profile
 from pagefold.matching.forms.terms import Mark
 
 UNSEEN_RECORDS = 100  # added to the count, so that two records alone do not make every term common
+_FEW_RECORDS = 100
 _PAIRS_AT_ONCE = 2048  # small enough for the processor's cache
 _OWNER_SHIFT = 48
 _COLUMN_BITS = 63
@@ -44,6 +45,11 @@ class Comparison(NamedTuple):
     information: Floats  # for each column, how unlikely it is that strangers share so much, in nats
     levels: Ints  # for each measure, its reading as a level
 
+    def agrees(self) -> Flags:
+        """Whether the two records differ in nothing that both of them state."""
+        agreeing: Flags = np.asarray((self.levels >= TOP).all(axis=1))
+        return agreeing
+
 
 class _Terms(NamedTuple):
     """The terms of some profiles, one profile after another."""
@@ -54,7 +60,7 @@ class _Terms(NamedTuple):
     mark: Ints
     weight: Floats
     evidence: Floats
-    spelling: list[str]
+    spelling: Words
     length: Ints
 
 
@@ -93,7 +99,7 @@ class Comparer:
         credit = _found(terms, term, other[side])
         unmatched = ((credit == 0) & (terms.length[term] > 0)).nonzero()[0]
         if len(unmatched):
-            texts = [profile.text for profile in profiles]
+            texts = np.array([profile.text for profile in profiles], np.object_)
             inside = _inside(terms, term[unmatched], texts, other[side[unmatched]])
             credit[unmatched[inside]] = _INSIDE
             for one, another, likeness in self._alike(terms, term, cell, unmatched, cells // 2):
@@ -114,7 +120,12 @@ class Comparer:
         if self._layout.numeric:
             self._compare_numbers(profiles, left, right, covered, information, total(evidence))
         credit[aliased.ravel()[cell] > _INSIDE] = 1.0
-        return Comparison(information.mean(axis=0), self._measurer.levels(covered, cell, mark, credit))
+        levels = self._measurer.levels(covered, cell, mark, credit)
+        if self._layout.titles:
+            # Only Chinese words have no spelling.
+            is_chinese = total(((mark == Mark.WORD) & (terms.length[term] == 0)).astype(np.float64)) > 0
+            self._measurer.excuse_translations(levels, is_chinese[0] != is_chinese[1])
+        return Comparison(information.mean(axis=0), levels)
 
     def _terms(self, profiles: Sequence[Profile], sizes: Ints, count: int) -> _Terms:
         packed = np.frombuffer(b"".join([profile.terms for profile in profiles]), np.int64)
@@ -123,7 +134,9 @@ class Comparer:
         frequency = np.maximum(self._frequencies.of(packed >> HASH_SHIFT), 2) - 1
         records = count + UNSEEN_RECORDS
         weight = np.log1p(records / frequency) * _WEIGHT[mark]
-        rarity = np.log(records / (frequency + UNSEEN_RECORDS * self._chance[column]))
+        # Among few records, a term that several have is as likely one entity's as it is common.
+        others = frequency ** (1 - _FEW_RECORDS / (count + 2 * _FEW_RECORDS))
+        rarity = np.log(records / (others + UNSEEN_RECORDS * self._chance[column]))
         # A term in two fields of one record, as a surname is in the full name, is evidence once.
         is_first = run_starts(tagged >> HASH_SHIFT)
         columns = np.bitwise_or.reduceat(1 << column % _COLUMN_BITS, is_first.nonzero()[0])[
@@ -131,8 +144,9 @@ class Comparer:
         ]
         evidence = np.maximum(rarity, 0) * _EVIDENCE[mark] / np.bitwise_count(columns)
         mark[(mark == Mark.WORD) & (frequency * _COMMON > records)] = Mark.COMMON
-        spelling = " ".join([profile.spellings for profile in profiles if profile.terms]).split(" ")
-        length = np.fromiter(map(len, spelling), np.int64, len(packed))
+        spellings = " ".join(["", *[profile.spellings for profile in profiles if profile.terms], ""])
+        spaces = (np.frombuffer(spellings.encode(), np.uint8) == ord(" ")).nonzero()[0]
+        spelling, length = np.array(spellings[1:-1].split(" "), np.object_), spaces[1:] - spaces[:-1] - 1
         return _Terms(tagged, column, columns, mark, weight, evidence, spelling, length)
 
     def _alike(
@@ -151,10 +165,13 @@ class Comparer:
         if not len(mine):
             return []
         one, another = unmatched[mine], unmatched[spans(starts, lengths)]
-        spell = terms.spelling.__getitem__
+        first, second = term[one], term[another]
+        lengths, others = terms.length[first], terms.length[second]
         likeness = spelling_likeness(
-            list(map(spell, term[one].tolist())),
-            list(map(spell, term[another].tolist())),
+            terms.spelling[first],
+            terms.spelling[second],
+            np.minimum(lengths, others),
+            abs(lengths - others),
             slot[mine] % len(Style),
         )
         some = likeness.nonzero()[0]
@@ -191,9 +208,9 @@ def _found(terms: _Terms, term: Ints, among: Ints) -> Floats:
     return credit
 
 
-def _inside(terms: _Terms, term: Ints, texts: list[str], among: Ints) -> Ints:
+def _inside(terms: _Terms, term: Ints, texts: Words, among: Ints) -> Ints:
     """Which of the terms occur within that profile's text."""
     tried = (_MAY_BE_INSIDE[terms.mark[term]] & (terms.length[term] >= _SHORTEST_INSIDE)).nonzero()[0]
-    needles = map(terms.spelling.__getitem__, term[tried].tolist())
-    haystacks = map(texts.__getitem__, among[tried].tolist())
+    needles = terms.spelling[term[tried]].tolist()
+    haystacks = texts[among[tried]].tolist()
     return tried[np.fromiter(map(contains, haystacks, needles), np.bool_, len(tried))]

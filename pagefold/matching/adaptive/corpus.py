@@ -21,6 +21,7 @@ _ACROSS_SOURCES = 10
 _INSIDE_SOURCE = 8
 _FROM_ONE_GROUP = 3  # or ten duplicates would hide every rival
 _LEAST_SHARE = 0.15  # of the best candidate's votes
+_LEAST_SHARE_ON_ARRIVAL = 0.25
 _LOOKUPS_AT_ONCE = 1000
 _GENERIC_AT = np.array([16, 64, FULL_KEY])  # records; when a value reaches one of these, it is judged anew
 _CACHED_PROFILES = 250_000
@@ -116,7 +117,9 @@ class Corpus:
 
     def copies_among(self, numbers: list[int]) -> list[int]:
         return [
-            n for n, profile in zip(numbers, self._profiles.need(numbers), strict=True) if profile.is_copy
+            n
+            for n, profile in zip(numbers, self._profiles.get_many(numbers), strict=True)
+            if profile and profile.is_copy
         ]
 
     def candidates(self, numbers: Ints) -> NumberPairs:
@@ -167,7 +170,7 @@ class Corpus:
     def _chosen(
         self, numbers: Ints, profiles: list[Profile], canopies: Canopies, *, by_group: bool
     ) -> NumberPairs:
-        near = canopies.share >= _LEAST_SHARE
+        near = canopies.share >= (_LEAST_SHARE_ON_ARRIVAL if by_group else _LEAST_SHARE)
         query, found = canopies.query[near], canopies.number[near]
         rows = self.roster.rows(np.concatenate((numbers, found)))
         own, other = rows[query], rows[len(numbers) :]
@@ -176,7 +179,8 @@ class Corpus:
             wanted &= ranks(other[:, GROUP] * len(numbers) + query) < _FROM_ONE_GROUP
         query, found, inside = query[wanted], found[wanted], (own[:, SOURCE] == other[:, SOURCE])[wanted]
         most = np.where(inside, _INSIDE_SOURCE, _ACROSS_SOURCES)
-        most[np.array([profile.is_copy for profile in profiles])[query]] = 1
+        if by_group:
+            most[np.array([profile.is_copy for profile in profiles])[query]] = 1
         wanted = ranks(2 * query + inside) < most
         return number_pairs(numbers[query[wanted]], found[wanted])
 

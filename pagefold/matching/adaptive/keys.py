@@ -11,6 +11,8 @@ from pagefold.matching.adaptive.kinds import NAME_TYPES
 from pagefold.matching.forms.terms import Mark, Term
 
 _KEYED = frozenset({Mark.WORD, Mark.GIVEN, Mark.CODE, Mark.SERIAL, Mark.DATE, Mark.CHECKED, Mark.PAIR})
+_SPOKEN = frozenset({Mark.WORD, Mark.GIVEN})
+_CODES = frozenset({Mark.CODE, Mark.SERIAL})
 _ALIASES = frozenset({Mark.ACRONYM, Mark.PINYIN})
 _MOST_WORDS = {"title": 24, "organization": 24, "text": 10, "address": 12}
 _FEW_WORDS = 6
@@ -51,12 +53,12 @@ def position_anchor(latitude: float, longitude: float) -> str:
 
 @lru_cache(50_000)
 def _sound(word: str) -> str:
-    return f"~{word.isascii() and metaphone(word) or word}"
+    return f"~{(word.isascii() and metaphone(word)) or word}"
 
 
 def _sounds(terms: list[Term]) -> list[str]:
     """Of a short name only: in a long one, a misspelt word leaves enough others."""
-    words = [word for word, mark in terms if mark <= Mark.GIVEN and word.isascii()]
+    words = [word for word, mark in terms if mark in _SPOKEN and word.isascii()]
     return list(map(_sound, words if len(words) <= _PHRASES else (words[0], words[-1])))
 
 
@@ -66,7 +68,7 @@ def _aliases(terms: list[Term]) -> list[str]:
 
 def _code_ends(terms: list[Term]) -> list[str]:
     """Shops add their own prefixes and suffixes to a model number."""
-    codes = [word.replace("|", "") for word, mark in terms if mark in (Mark.CODE, Mark.SERIAL)][:_PHRASES]
+    codes = [word.replace("|", "") for word, mark in terms if mark in _CODES][:_PHRASES]
     return [
         f"#{end}" for code in codes if len(code) >= _CODE_END for end in (code[:_CODE_END], code[-_CODE_END:])
     ]

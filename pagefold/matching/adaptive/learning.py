@@ -24,9 +24,10 @@ _CAUTIOUS_RECORDS = 150  # the extra caution of the first records fades over abo
 _MOST_COVERAGE = 0.9
 _UNLIKELY = -10.0  # log odds below which a pair teaches nothing about true ones
 _UNBOUNDED = 8.0  # log odds
+_MAKERS = ("organization", "person")
 _SLOPE = 0.5  # log odds, before its fitted factor
 _PLIANCY = 0.5  # the power to which a penalty follows the stream, before its fitted factor
-_HINT = 9.0  # log odds against a pair inside one source, under one_per_source
+_HINT = 14.0  # log odds against a pair inside one source, under one_per_source
 # A source counts as repeating itself between these shares of repeated records: without the hint, and with it.
 _REPEATING = {False: (0.1, 0.35), True: (0.12, 0.35)}
 _FEW_REPEATS = 3
@@ -64,6 +65,8 @@ class Learner:
         if layout.has_homes:
             self._pliancy *= [measure.pliancy_at_home for measure in measures]
             strengths *= [parameters.home if column.kind.topic == "where" else 1 for column in layout.columns]
+        if layout.titles:
+            strengths *= [parameters.maker if column.type in _MAKERS else 1 for column in layout.columns]
         self._strengths = (strengths * [column.kind.strength for column in layout.columns]).tolist()
 
     def assumed(self, count: int = 0) -> Beliefs:

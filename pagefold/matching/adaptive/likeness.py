@@ -8,7 +8,7 @@ import numpy as np
 from rapidfuzz.distance import OSA, Prefix
 from rapidfuzz.process import cpdist
 
-from pagefold.matching.adaptive.arrays import Floats, Ints
+from pagefold.matching.adaptive.arrays import Floats, Ints, Words
 from pagefold.matching.adaptive.kinds import NAME_TYPES
 from pagefold.matching.forms.people import formal_names, nickname_pairs
 from pagefold.matching.forms.terms import Mark
@@ -37,24 +37,27 @@ def style_of(field_type: str, mark: Mark) -> Style:
     return {Mark.CODE: Style.CODE, Mark.SERIAL: Style.SERIAL, Mark.DATE: Style.DATE}.get(mark, Style.EXACT)
 
 
-def spelling_likeness(left: list[str], right: list[str], styles: Ints) -> Floats:
-    edits = cpdist(left, right, scorer=OSA.distance, dtype=np.int64)
-    start = cpdist(left, right, scorer=Prefix.similarity, dtype=np.int64)
-    one, other = np.array([list(map(len, left)), list(map(len, right))])
-    shorter = np.minimum(one, other)
-    likeness: Floats = _table()[
-        styles,
-        np.minimum(edits, _FARTHEST),
-        np.minimum(shorter, _LONGEST),
-        np.minimum(abs(one - other), _FARTHEST),
-        np.where(start, np.minimum(shorter - start, 3), 4),
+def spelling_likeness(left: Words, right: Words, shorter: Ints, longer_by: Ints, styles: Ints) -> Floats:
+    likeness = np.zeros(len(left))
+    edits = cpdist(left.tolist(), right.tolist(), scorer=OSA.distance, dtype=np.int64)
+    near = ((2 * edits <= shorter + 1) | (edits == longer_by)).nonzero()[0]
+    start = cpdist(left[near].tolist(), right[near].tolist(), scorer=Prefix.similarity, dtype=np.int64)
+    likeness[near] = _table()[
+        styles[near],
+        np.minimum(edits[near], _FARTHEST),
+        np.minimum(shorter[near], _LONGEST),
+        np.minimum(longer_by[near], _FARTHEST),
+        np.where(start, np.minimum(shorter[near] - start, 3), 4),
     ]
-    names = (styles == Style.NAME).nonzero()[0].tolist()
-    if names:
-        nicknames, formal = nickname_pairs(), formal_names()
-        known = [at for at in names if left[at] in formal and right[at] in formal]
-        likeness[known] = np.minimum(likeness[known], _OTHER_NAME)
-        likeness[[at for at in known if (left[at], right[at]) in nicknames]] = _NICKNAME
+    names = (styles == Style.NAME).nonzero()[0]
+    if len(names):
+        is_formal = formal_names().__contains__
+        names = names[np.fromiter(map(is_formal, left[names].tolist()), np.bool_, len(names))]
+        for at, one, other in zip(names.tolist(), left[names].tolist(), right[names].tolist(), strict=True):
+            if is_formal(other):
+                likeness[at] = (
+                    _NICKNAME if (one, other) in nickname_pairs() else min(likeness[at], _OTHER_NAME)
+                )
     return likeness
 
 

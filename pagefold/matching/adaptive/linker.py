@@ -4,11 +4,11 @@ from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
-from pagefold.matching.adaptive.arrays import Ints, sigmoid
+from pagefold.matching.adaptive.arrays import Ints, distinct, sigmoid
 from pagefold.matching.adaptive.context import Pairs, context_of
 from pagefold.matching.adaptive.corpus import Corpus, NumberPairs, merged_pairs, number_pairs, source_id
 from pagefold.matching.adaptive.doubts import DOUBTFUL
-from pagefold.matching.adaptive.edges import joined, pairs_of
+from pagefold.matching.adaptive.edges import ends, joined, pairs_of
 from pagefold.matching.adaptive.explaining import explanation, standing_reasons
 from pagefold.matching.adaptive.graph import Graph
 from pagefold.matching.adaptive.layout import Layout
@@ -52,6 +52,10 @@ class AdaptiveLinker:
         verdicts = self._standing(revision.verdicts)
         if bound := [*self._listings.revise(revision.removed, revision.added), *verdicts]:
             again.append(number_pairs(*np.array(bound).T))
+        if apart := [pair for pair, same in verdicts.items() if same is False]:
+            # A copy hangs on one record, which may be the one that is being taken out.
+            neighbours = distinct(ends(self._graph.edges_of(np.array(apart).ravel())))
+            found.append(self._corpus.candidates(_numbers(self._corpus.copies_among(neighbours.tolist()))))
         corrected = bool(verdicts) and self._scorer.note_answers(verdicts, self._contexts(list(verdicts)))
         self._upkeep.note(len(added), len(stale), corrected=corrected)
 

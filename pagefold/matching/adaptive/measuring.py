@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from pagefold.matching.adaptive.arrays import Floats, Ints
+from pagefold.matching.adaptive.arrays import Flags, Floats, Ints
 from pagefold.matching.adaptive.layout import Layout
 
 TOP = 12  # the level of full agreement; 0 is none
 ABSENT = TOP + 1  # the level of a measure that does not apply to a pair
 _CLOSE = 7  # the level of overlap from which two values are much the same
+_TRANSLATED = 8
 _SHARED = 0.5  # the credit from which a term counts as shared
 
 
@@ -26,6 +27,9 @@ class Measurer:
         close = [measure.only_if_close for _, measure in layout.measures]
         self._least_overlap = _CLOSE * np.array(close)[self._marked]
         self._any_mark = readings[self._marked] != "clash"
+        self._translatable = [
+            (place, columns[place]) for place in self._graded if columns[place] in layout.titles
+        ]
         self._one_sided = readings[self._marked] == "extra"
 
     def levels(self, covered: Floats, cell: Ints, mark: Ints, credit: Floats) -> Ints:
@@ -42,6 +46,11 @@ class Measurer:
                 (overlap == ABSENT) | (overlap < self._least_overlap), ABSENT, marked
             )
         return levels
+
+    def excuse_translations(self, levels: Ints, differ: Flags) -> None:
+        """Titles in two languages can't be expected to share their words. `differ` is by pair and column."""
+        for place, column in self._translatable:
+            levels[differ[:, column] & (levels[:, place] < _TRANSLATED), place] = _TRANSLATED
 
     def _marked_levels(self, cells: int, cell: Ints, mark: Ints, credit: Floats) -> Ints:
         # For each value, three sets of marks, as bits: of terms that are its own, nearly shared and shared.

@@ -63,7 +63,7 @@ class Model:
         factors = np.tile(np.repeat(correction.penalty, ABSENT + 1), 2)
         self._penalties = np.array(beliefs.penalties) * factors
         self._gains = parameters.gain * np.array(correction.agreement)
-        self._across = np.array([beliefs.partners, beliefs.baseline + correction.shifts[0]])
+        self._across = np.array([beliefs.partners, beliefs.baseline + correction.shifts[0], 0])
         self._strengths = np.array(beliefs.strengths)
         self._plain = np.minimum([column.kind.strength for column in layout.columns], 1)
         columns = np.array([at for at, _ in layout.measures])
@@ -82,7 +82,9 @@ class Model:
         """`count` is how many records there are for a record to be mistaken for."""
         p, inside = self.parameters, left_source == right_source
         strangers = np.log(count + UNSEEN_RECORDS)
-        partners, baseline = np.where(inside[:, None], self._habit(left_source)[:, :2], self._across).T
+        partners, baseline, exclusive = np.where(inside[:, None], self._habit(left_source), self._across).T
+        # A source that seldom repeats itself has done so all the same when two records differ in nothing.
+        baseline += p.same_source * exclusive * comparison.agrees()
         needed = strangers - np.log(partners)  # nats, to single out a partner
         worth = self._worth(comparison.information, strangers)
         surplus = np.sqrt(np.square(comparison.information * self._plain) @ self._topics).sum(axis=1) - needed
@@ -102,7 +104,7 @@ class Model:
         return self._habit(sources)[:, 2]
 
     def _tempered(self, penalty: Floats) -> Floats:
-        """A value that fails one of its measures tends to fail the others, and should not pay in full for each."""
+        """A value that fails one measure tends to fail its others, and should not pay in full for each."""
         losses = np.minimum(penalty, 0)
         scale = np.sqrt(np.square(losses) @ self._same_column) / (1e-9 - losses @ self._same_column)
         tempered: Floats = penalty - self.parameters.echo * (1 - scale) * losses

@@ -16,6 +16,7 @@ class Parameters(Struct, forbid_unknown_fields=True):
     too_little: float = 0.5  # more log odds lost for each nat that is lacking to single out a record
     enough: float = 0.0  # nats above singling out a record, where that begins
     home: float = 0.5  # what is left of the evidence of a place, for people and things that share places
+    maker: float = 0.5  # the same for an organization or a person, beside the title of something of theirs
     knee: float = 1.5  # nats beyond uniqueness at which one topic's evidence has halved its slope
     echo: float = 0.5  # how far the measures of one field repeat each other
     # Base rates

@@ -1,10 +1,12 @@
 """Reduces a record to what finding and comparing it needs, packed to be read many at a time."""
 
 import math
+import struct
 from array import array
+from collections.abc import Callable
 from functools import lru_cache, partial
 from itertools import chain, combinations
-from typing import NamedTuple
+from operator import itemgetter
 
 from msgspec import Struct
 from xxhash import xxh3_64_intdigest as _hash
@@ -25,6 +27,10 @@ COLUMN_SHIFT = 5
 MARK_MASK = (1 << COLUMN_SHIFT) - 1
 _HASH_BITS = 32
 _SPARE_BITS = 64 - _HASH_BITS
+_SPARE_KEY_BITS = 64 - KEY_BITS
+# The marks of terms that may match without being equal.
+_LOOSE = frozenset(mark for mark in Mark if mark < Mark.PAIR)
+_LOOSE_IN_PROSE = frozenset({Mark.CODE})
 _MOST_TERMS = 48  # of one field
 _MOST_REPEATS = 12
 _LONGEST_SPELLING = 40
@@ -32,8 +38,19 @@ _CACHED_VALUES = 30_000  # of each field
 _MOST_KEYS = 64
 _PAIRED_KEYS = 6
 # The types whose anchors are paired into keys, the most telling first.
-_ANCHORS = (*NAME_TYPES, "organization", "date", "position", "address", "title", "year", "category")
+_ANCHORS = (
+    *NAME_TYPES,
+    "organization",
+    "birthday",
+    "date",
+    "position",
+    "address",
+    "title",
+    "year",
+    "category",
+)
 _PRICE_STEP = math.log(1.25)
+_NUMBERS = struct.Struct("dd")
 _ABSENT = (math.nan, math.nan)
 
 
@@ -46,7 +63,7 @@ class Profile(Struct, array_like=True, gc=False):
     is_copy: bool = False  # of enough others that it is neither filed nor counted; `keys` finds them
 
 
-class Reading(NamedTuple):
+class Reading(Struct, gc=False):
     """One value, taken apart."""
 
     terms: list[tuple[int, str]]
@@ -75,7 +92,7 @@ class Profiler:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         self._readers = [
-            (column.field, column.type == "position", lru_cache(_CACHED_VALUES)(partial(self._read, at)))
+            (column.field, column.type == "position", self._reader(at))
             for at, column in enumerate(layout.columns)
         ]
         anchored = [(_ANCHORS.index(c.type), at) for at, c in enumerate(layout.columns) if c.type in _ANCHORS]
@@ -92,28 +109,28 @@ class Profiler:
             else read((value, values.get(POSITION[1])) if is_position else value)
             for field, is_position, read in self._readers
         ]
-        present = [reading for reading in readings if reading]
-        terms = sorted([term for reading in present for term in reading.terms])
-        packed = array("q", [term for term, _ in terms]).tobytes()
-        numbers = array("d")
-        for at in self._layout.numeric:
-            numbers.extend(reading.numbers if (reading := readings[at]) else _ABSENT)
-        part = self.part(record)
-        found = [_hash(packed + numbers.tobytes(), part) >> 64 - KEY_BITS]
-        if part:  # or look-alikes in other parts would crowd out those in its own
-            found += [reading.anchor ^ part % (1 << KEY_BITS) for reading in present]
+        terms: list[tuple[int, str]] = []
+        found, texts, part = [0], [], self.part(record)
         for first, second in self._paired:
             if (one := readings[first]) and (other := readings[second]):
                 found.append(one.anchor ^ other.anchor)
-        for reading in present:
+        for reading in filter(None, readings):
+            terms += reading.terms
             found += reading.keys
-        return Profile(
-            packed,
-            " ".join([spelling for _, spelling in terms]),
-            " ".join([reading.text for reading in present]),
-            numbers.tobytes(),
-            array("i", list(dict.fromkeys(found))[:_MOST_KEYS]).tobytes() if terms else b"",
-        )
+            texts.append(reading.text)
+            if part:  # or look-alikes in other parts would crowd out those in its own
+                found.append(reading.anchor ^ part % (1 << KEY_BITS))
+        numbers = b""
+        for at in self._layout.numeric:
+            numbers += _NUMBERS.pack(*(read.numbers if (read := readings[at]) else _ABSENT))
+        if not terms:
+            return Profile(b"", "", "", numbers, b"")
+        terms.sort(key=itemgetter(0))
+        hashed, spellings = zip(*terms, strict=True)
+        packed = array("q", hashed).tobytes()
+        found[0] = _hash(packed + numbers, part) >> _SPARE_KEY_BITS
+        unique = array("i", list(dict.fromkeys(found))[:_MOST_KEYS]).tobytes()
+        return Profile(packed, " ".join(spellings), " ".join(texts), numbers, unique)
 
     def search_keys(self, text: str) -> bytes:
         """The keys that the text would have as a value of any of the fields, whole or word by word."""
@@ -128,6 +145,10 @@ class Profiler:
         value = record.values.get(field) if field else None
         return 0 if value is None else partition_of(value)
 
+    def _reader(self, at: int) -> Callable[[Value | tuple[Value, Value | None]], Reading | None]:
+        is_prose = self._layout.columns[at].type == "text"  # which is long, and seldom comes twice
+        return lru_cache(0 if is_prose else _CACHED_VALUES)(partial(self._read, at))
+
     def _read(self, at: int, value: Value | tuple[Value, Value | None]) -> Reading | None:
         column = self._layout.columns[at]
         if at in self._layout.numeric:
@@ -141,27 +162,17 @@ class Profiler:
             found = keys.keys_of(column.type, terms) if terms else []
         if not terms:
             return None
-        marks = dict(reversed(terms[:_MOST_TERMS]))  # a repeated word keeps its first mark
-        tag = at << COLUMN_SHIFT
-        # In prose, only codes are worth matching loosely.
-        spelt = {
-            word: word
-            for word, mark in terms[:_MOST_TERMS]
-            if mark < Mark.PAIR and word.isascii() and len(word) <= _LONGEST_SPELLING
-            if column.type != "text" or mark is Mark.CODE
-        }
-        packed = [
-            (
-                _hash(word.encode()) >> _SPARE_BITS << HASH_SHIFT | tag | mark,
-                spelt.get(word, ""),
-            )
-            for word, mark in marks.items()
-        ]
+        tag, loose = at << COLUMN_SHIFT, _LOOSE_IN_PROSE if column.type == "text" else _LOOSE
+        packed: dict[str, tuple[int, str]] = {}
+        text = ""
+        for word, mark in terms[:_MOST_TERMS]:
+            if word not in packed:
+                spelling = word if mark in loose and len(word) <= _LONGEST_SPELLING and word.isascii() else ""
+                packed[word] = _hash(word.encode()) >> _SPARE_BITS << HASH_SHIFT | tag | mark, spelling
+                text += spelling
+        anchor = _hash(keys.anchor_of(column.type, first).encode(), at + 1) >> _SPARE_KEY_BITS
         return Reading(
-            packed,
-            "".join(spelt),
-            [_hash(key.encode()) >> 64 - KEY_BITS for key in found],
-            _hash(keys.anchor_of(column.type, first).encode(), at + 1) >> 64 - KEY_BITS,
+            list(packed.values()), text, [_hash(key.encode()) >> _SPARE_KEY_BITS for key in found], anchor
         )
 
     @staticmethod

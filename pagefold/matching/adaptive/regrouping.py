@@ -107,7 +107,7 @@ class Region:
         pair = self._numbers.searchsorted(edges["low"]) * size + self._numbers.searchsorted(edges["high"])
         order = pair.argsort(kind="stable")
         is_first = run_starts(pair[order])
-        newest, oldest = order[is_first], order[np.roll(is_first, -1)]
+        newest, oldest = order[is_first], order[run_starts(pair[order][::-1])[::-1]]
         merged, pair = edges.take(newest), pair[newest]
         for name in "verdict", "doubted", "linked":
             merged[name] = edges[name][oldest]

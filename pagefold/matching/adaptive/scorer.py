@@ -15,12 +15,13 @@ from pagefold.matching.adaptive.layout import Layout
 from pagefold.matching.adaptive.learning import Learner, Sample
 from pagefold.matching.adaptive.model import Beliefs, Correction, Model, Scores
 from pagefold.matching.adaptive.parameters import Parameters
-from pagefold.matching.adaptive.roster import SOURCE
+from pagefold.matching.adaptive.roster import LISTING, SOURCE
 from pagefold.matching.linker import Pair
 from pagefold.store.workspace import TEXT, Workspace, packed
 
 _ALIKE = 2.0  # log odds before penalties, from which two records are look-alikes
 _HOPELESS = -3.0
+_OWN_PAGES = 4.0  # log odds against two records that differ, and that one site gives a page each
 _MOST_ANSWERS = 500  # the latest are learned from
 _ANSWERS_PER_LESSON = 10
 _MOST_ODDS = 60.0
@@ -58,8 +59,14 @@ class Scorer:
         return Model(self._layout, self._parameters, known.beliefs, known.correction)
 
     def scores(self, pairs: NumberPairs, comparison: Comparison, model: Model | None = None) -> Scores:
-        sources = self._corpus.roster.rows(np.concatenate(pairs))[:, SOURCE].reshape(2, -1)
-        return (model or self.model).score(comparison, sources[0], sources[1], self._corpus.counted)
+        rows = self._corpus.roster.rows(np.concatenate(pairs))
+        left, right = rows[: len(pairs.low)].T, rows[len(pairs.low) :].T
+        scores = (model or self.model).score(comparison, left[SOURCE], right[SOURCE], self._corpus.counted)
+        if left[LISTING].any():
+            own_pages = (left[SOURCE] == right[SOURCE]) & (np.minimum(left[LISTING], right[LISTING]) > 0)
+            own_pages &= (left[LISTING] != right[LISTING]) & ~comparison.agrees()
+            scores.baseline[own_pages] -= _OWN_PAGES
+        return scores
 
     def edges(self, pairs: NumberPairs, comparison: Comparison | None = None) -> Edges:
         edges = new_edges(*pairs)

@@ -9,6 +9,8 @@ from pagefold.matching.forms.text import fold
 
 _MOST_CHARACTERS = 600  # of one value: the start of a long text says what it is about
 
+_LONGEST_PLACEHOLDER = 20
+
 _SPLITTERS: dict[str, Callable[[str], list[Term]]] = {
     "title": words.title_terms,
     "text": words.title_terms,
@@ -23,10 +25,13 @@ _SPLITTERS: dict[str, Callable[[str], list[Term]]] = {
     "email": codes.email_terms,
     "url": codes.url_terms,
     "date": codes.date_terms,
+    "birthday": codes.date_terms,
 }
 
 
 def terms_of(field_type: str, text: str) -> list[Term]:
     """In the text's order. A placeholder has none."""
     folded = fold(text[:_MOST_CHARACTERS])
-    return [] if codes.alphanumeric(folded) in PLACEHOLDERS else _SPLITTERS[field_type](folded)
+    if len(folded) < _LONGEST_PLACEHOLDER and codes.alphanumeric(folded) in PLACEHOLDERS:
+        return []
+    return _SPLITTERS[field_type](folded)

@@ -22,7 +22,7 @@ _URL_TRIMMINGS = re.compile(r"^(?:[a-z]+://)?(?:www\.)?|/?(?:index\.\w+)?(?:#.*)
 
 
 def alphanumeric(text: str) -> str:
-    return _NOT_ALPHANUMERIC.sub("", text)
+    return text if text.isalnum() else _NOT_ALPHANUMERIC.sub("", text)
 
 
 def identifier_terms(text: str) -> list[Term]:

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from itertools import repeat
 
 from pagefold.matching.forms import lexicon
 from pagefold.matching.forms.terms import Mark, Term
@@ -9,20 +10,23 @@ from pagefold.matching.forms.text import HAN, has_han, pinyin
 from pagefold.matching.forms.words import label_terms
 
 _WORD = re.compile(f"[a-z0-9]+|[{HAN}]+")
+_NO_NAMES = lexicon.HONORIFICS.union(lexicon.GENERATIONS)
 _CHINESE_NAME = re.compile(f"([{HAN}]{{2,4}}?)(?:先生|女士)?")
 
 
 def person_terms(text: str) -> list[Term]:
     """The given name comes first and the surname last, whatever order the text has."""
-    if chinese := _CHINESE_NAME.fullmatch(text.replace(" ", "")):
+    if not text.isascii() and (chinese := _CHINESE_NAME.fullmatch(text.replace(" ", ""))):
         return _chinese_name(chinese[1])
     surname, _, rest = text.replace("'", "").partition(",")
     words = _WORD.findall(f"{rest} {surname}")
-    words = [word for word in words if word not in lexicon.HONORIFICS] or words
-    terms = [(word, Mark.WORD) for word in words if word not in lexicon.GENERATIONS]
-    if len(terms) > 1:
-        terms[0] = terms[0][0], Mark.GIVEN
-    return [lexicon.GENERATIONS[word] for word in words if word in lexicon.GENERATIONS] + terms
+    terms: list[Term] = []
+    if not _NO_NAMES.isdisjoint(words):
+        terms = [lexicon.GENERATIONS[word] for word in words if word in lexicon.GENERATIONS]
+        words = [word for word in words if word not in _NO_NAMES] or words
+    if len(words) > 1:
+        terms.append((words.pop(0), Mark.GIVEN))
+    return [*terms, *zip(words, repeat(Mark.WORD))]
 
 
 def name_terms(text: str) -> list[Term]:
