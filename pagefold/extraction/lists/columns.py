@@ -21,6 +21,7 @@ Nodes = dict[int, Node]  # by row
 Children = dict[int, Sequence[Node]]
 
 WHOLE_ROW = "whole"  # the path of a row that reads as one line
+LIST_PRICE = "list price"  # the hint of what is struck out
 CUT_OFF = ("...", "…")
 _STRUCK = frozenset({"del", "s", "strike"})
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "dt"})
@@ -137,7 +138,7 @@ def _entered(place: Place, nodes: Nodes, model: Node) -> Place:
     names = (*model.attribute("itemprop").split(), *model.attribute("class").split()[:3])
     return replace(
         place,
-        hints=("list price",) * (model.tag in _STRUCK) + names + place.hints,
+        hints=(LIST_PRICE,) * (model.tag in _STRUCK) + names + place.hints,
         in_heading=place.in_heading or model.tag in _HEADINGS,
         anchors=nodes if model.tag == "a" else place.anchors,
     )

@@ -80,6 +80,7 @@ def gather_evidence(placed: Placed, is_declared_item: bool) -> Evidence:
     own = region.mass - menu / 2
     is_most = own > 2 * rest and region.mass > 2 * menu
     is_run_of_links = menu > _MENU_SHARE * region.mass and texts > 3 * region.fields * len(region.rows)
+    are_records = region.fields > 1 or all(row[0].begins_with_link() for row in sample)
     has_pager = any(map(_has_pager, (*before[-_NEAR:], *after[:_NEAR])))
     lead_texts = [text for text in islice(_content_texts(lead, page), _LEAD_TEXTS) if len(text) < _SHORT]
     return Evidence(
@@ -93,7 +94,7 @@ def gather_evidence(placed: Placed, is_declared_item: bool) -> Evidence:
         linked=sum(map(_leads_somewhere, sample)) / len(sample),
         is_specification=_is_specification(region),
         is_menu=is_run_of_links or (menu == region.mass and region.fields == 1 and not has_pager),
-        is_alone=region.fields > 1 and page.mass - page.menu_mass - region.mass + menu < _FLOOR,
+        is_alone=are_records and page.mass - page.menu_mass - region.mass + menu < _FLOOR,
         in_aside=placed.weight < 1,
         side_heading=any(map(_is_side_heading, before[-2:])),
         has_pager=has_pager,

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from pagefold.extraction.labels import is_known_label
-from pagefold.extraction.lists.columns import CUT_OFF, WHOLE_ROW, Reading
+from msgspec.structs import replace
+
+from pagefold.extraction.labels import is_known_label, name_for_label
+from pagefold.extraction.lists.columns import CUT_OFF, LIST_PRICE, WHOLE_ROW, Reading
 from pagefold.extraction.lists.links import own_links, websites
 from pagefold.extraction.lists.regions import Row
 from pagefold.extraction.lists.traits import (
@@ -34,7 +36,9 @@ def ranked_columns(readings: Iterable[Reading], rows: list[Row], base_url: str) 
     links = own_links(title, kept, rows, base_url)
     if title and (uncut := _uncut(title, kept)):
         headlines[uncut], title = headlines.pop(title), uncut
-    parts = {_price(shown, kept): "price", _date(shown, kept): "date", _body(shown, kept): "description"}
+    amounts = [reading for reading in shown if kept[reading].fit("price") > 0.5]
+    _label_amounts(amounts, kept)
+    parts = {_price(amounts, kept): "price", _date(shown, kept): "date", _body(shown, kept): "description"}
     if title and parts.get(title) == "description" and not (title.place.anchors or title.place.in_heading):
         title = None  # posts and reviews need not have one
     columns = []
@@ -104,11 +108,21 @@ def _date(shown: list[Reading], kept: dict[Reading, Traits]) -> Reading | None:
     return max((reading for reading in shown if kept[reading].fit("date") > 0.6), key=fitness, default=None)
 
 
-def _price(shown: list[Reading], kept: dict[Reading, Traits]) -> Reading | None:
+def _label_amounts(amounts: list[Reading], kept: dict[Reading, Traits]) -> None:
+    """A struck amount is never the price. The only other is, even if it is the same in every row."""
+    current = [reading for reading in amounts if LIST_PRICE not in reading.place.hints]
+    for reading in amounts:
+        place = reading.place
+        if reading not in current:
+            reading.place = replace(place, label=LIST_PRICE, hints=(LIST_PRICE,))
+        elif len(current) == 1 and not place.label and not kept[reading].distinct:
+            meaning = next(map(name_for_label, filter(is_known_label, place.hints[:_HINTS])), "price")
+            reading.place = replace(place, label=meaning)
+
+
+def _price(amounts: list[Reading], kept: dict[Reading, Traits]) -> Reading | None:
     """The plainest amount of money, where no label or class says what any of them is."""
-    amounts = [
-        reading for reading in shown if kept[reading].fit("price") > 0.5 and kept[reading].filled > 0.5
-    ]
+    amounts = [each for each in amounts if kept[each].filled > 0.5 and each.place.label != LIST_PRICE]
     if any(each.place.label or any(map(is_known_label, each.place.hints[:_HINTS])) for each in amounts):
         return None
     return max(

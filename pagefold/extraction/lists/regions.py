@@ -193,9 +193,22 @@ class RegionFinder:
                 if len(inner) >= _GRID_WIDTH * len(lines.rows):
                     region = measure([[node] for node in inner])
                     if region.fields > 1 and region.mass >= _GRID_COVER * lines.mass:
-                        return self._grid(region) or region
+                        return self._grid(region) or _with_sparse(region, level)
             level = inner
         return None
+
+
+def _with_sparse(grid: Region, lines: list[Node]) -> Region:
+    """Adds the cells that have a record's class and only its kinds of text, but too few to look like one."""
+    known = {row[0] for row in grid.rows}
+    kinds = reduce(or_, (record.kinds for record in known))
+    tag, role = grid.rows[0][0].tag, grid.rows[0][0].role
+
+    def is_sparse(cell: Node) -> bool:
+        return bool(role and cell.kinds) and not cell.kinds & ~kinds and (cell.tag, cell.role) == (tag, role)
+
+    cells = [cell for line in lines for cell in line.children if cell in known or is_sparse(cell)]
+    return Region([[cell] for cell in cells], sum(cell.mass for cell in cells), grid.kinds, grid.score)
 
 
 def _overlap(left: Node, right: Node) -> float:

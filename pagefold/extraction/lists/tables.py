@@ -96,7 +96,8 @@ def _is_header(header: Node, models: list[Node]) -> bool:
         return False
     if header.source.parent and header.source.parent.tag == "thead":
         return True
-    if not _is_table_row(header) and (header.texts > len(cells) or len(cells) < 3):
+    is_menu = header.menu_mass == header.mass
+    if not _is_table_row(header) and (header.texts > len(cells) or len(cells) < 3 or is_menu):
         return False
     if sum(bool(_DIGIT.match(cell.first_text)) for cell in cells) * 2 >= len(cells):
         return False
