@@ -16,6 +16,7 @@ from pagefold.schemas.events import Arrival, DeadLetter, Page, ReadyRecord
 from pagefold.schemas.records import ExtractedPage, Record, Renewal, Replacement, page_origin, record_origin
 from pagefold.stages.decoding import EventDecoder
 from pagefold.store.base import Store
+from pagefold.web.urls import canonical_url
 
 if TYPE_CHECKING:
     from pagefold.extraction.extractor import Extraction, Extractor
@@ -111,7 +112,9 @@ class Intake:
         for raw in page.records:
             values = self._cleaner.clean(raw.fields, source=page.source, url=page.url, language=page.language)
             found_by = {name: step for name, step in raw.found_by.items() if name in values}
-            records.append(Record(page.source, raw.id, values, page.url, raw.listing, found_by))
+            # A row without a link is still one listing with itself on a copy of its page.
+            listing = raw.listing or canonical_url(page.url) + raw.id.removeprefix(page.url)
+            records.append(Record(page.source, raw.id, values, page.url, listing, found_by))
         return Replacement(page_origin(page.url), page.stamp, records, page.generation)
 
 

@@ -119,3 +119,15 @@ def test_a_stream_that_cannot_be_used_gives_one_line_of_error(records, rest, mes
     environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
     done = subprocess.run(command, cwd=records.parent, env=environment, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (1, f"Error: {message}\n")
+
+
+def test_rows_without_links_merge_across_tracking_parameters(pagefold, tmp_path):
+    config = """
+        fields.name = "organization"
+        match.one_per_source = true
+        sites."guide.example" = { record = "//li", fields.name = "." }
+    """
+    html = "<li>Reed Bakery<li>Hale Motors"
+    pages = [{"url": f"https://guide.example/all{query}", "html": html} for query in ("", "?utm_source=a")]
+    result = pagefold("run", write_json_lines(tmp_path / "pages.jsonl", pages), config=config)
+    assert [len(entity["members"]) for entity in json_lines(result.stdout)] == [2, 2]
