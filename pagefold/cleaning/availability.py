@@ -15,7 +15,7 @@ _OUT_OF_STOCK = (
     r"|ausverkauft|vergriffen|rupture|[ée]puis[ée]|indispon|agotad|sin (?:stock|existencias)|fuera de stock"
     r"|esaurit|esgotad|(?:sem|fora de) (?:estoque|stock)|uitverkocht|niedostępn|brak|wyprzedan|slut|udsolgt"
     r"|utsolgt|vyprodáno|tükendi|stokta yok|распродан|отсутству|закончил|недоступ|habis|hết hàng|غير متوفر"
-    r"|缺[货貨]|[无無没沒断斷非][有现現]?[货貨]|不[销銷]售|售[罄完]|[卖賣][完光]|下架|停[产產售]|[无無][库庫]存|[库庫]存不足"
+    r"|缺[货貨]|[无無没沒断斷非][有现現]?[货貨]|不[销銷]售|售[罄完]|[卖賣][完光]|下[架柜]|停[产產售]|[无無][库庫]存|[库庫]存不足"
     r"|到[货貨]通知|[补補][货貨]中|在庫(?:なし|切れ|がありません)|品切れ|売り?切れ|完売|품절|재고 ?없"
 )
 _IN_STOCK = (

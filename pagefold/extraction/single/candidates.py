@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from pagefold.extraction.labels import HEAD_WORD, RELATED, SYNONYM, is_known_label, label_fit, split_label
 from pagefold.extraction.shapes import field_fit, shape_fit, typed_part
@@ -18,6 +19,8 @@ _FAIR_SHAPE = 0.4
 _LEAST_SHAPE = 0.2
 _LEAST_NEARNESS = 0.3  # for a value without a label
 _LONGEST_LINE = 200
+_LINES_UNDER_HEADING = 4
+_SCHEMES = {"phone": "tel", "email": "mailto"}
 # Values of these types are cut out of the text around them.
 _PATTERNED = ("price", "phone", "email", "url", "date", "year")
 _CODE = re.compile(r"[^\s,;()]+(?: [A-Z\d][A-Z\d./-]*(?![^\s,;()]))*")
@@ -79,6 +82,26 @@ def by_look(document: Document, spec: FieldSpec) -> Iterator[Candidate]:
         is_something_else = pair and is_known_label(pair[0])
         if not is_something_else and (shape := shape_fit(line.text, spec.type)) >= least_shape:
             yield Candidate(_value_in(line.text, spec), 0.0, shape + nearness)
+
+
+def by_link(document: Document, spec: FieldSpec) -> Iterator[Candidate]:
+    """Behind a link that says only "Call us" or "Email"."""
+    layout, scheme = layout_of(document), _SCHEMES.get(spec.type)
+    for line in layout.lines if scheme else []:
+        nearness = layout.nearness(line)
+        for piece in line.pieces if nearness >= _LEAST_NEARNESS else []:
+            given, _, target = (piece.context.link or "").partition(":")
+            if given.lower() == scheme and (value := unquote(target.partition("?")[0]).strip("/ ")):
+                yield Candidate(value, 0.0, nearness)
+
+
+def by_pattern(document: Document, name: str, spec: FieldSpec) -> Iterator[Candidate]:
+    """Just under the heading, with the look that the vocabulary knows for this field: "15-25K"."""
+    layout = layout_of(document)
+    for line in layout.lines[layout.heading_line + 1 : layout.heading_line + 1 + _LINES_UNDER_HEADING]:
+        for piece in line.pieces:
+            if not split_label(line.text) and field_fit(piece.text, name, spec) == 1:
+                yield Candidate(piece.text, 0.0, layout.nearness(line))
 
 
 def _value_in(text: str, spec: FieldSpec) -> str:

@@ -16,7 +16,17 @@ from pagefold.extraction.labels import (
 )
 from pagefold.extraction.rows import one_or_many, own_record
 from pagefold.extraction.shapes import shape_fit
-from pagefold.extraction.single.candidates import PLAIN_SHAPE, Candidate, best, by_label, by_look, by_mark
+from pagefold.extraction.single.addresses import whole_address
+from pagefold.extraction.single.candidates import (
+    PLAIN_SHAPE,
+    Candidate,
+    best,
+    by_label,
+    by_link,
+    by_look,
+    by_mark,
+    by_pattern,
+)
 from pagefold.extraction.single.codes import code_in_attributes, codes_in_url, confirmed_code
 from pagefold.extraction.single.error_pages import is_error_page
 from pagefold.extraction.single.labelled import labelled_values
@@ -52,6 +62,8 @@ def _declared(document: Document, fields: Fields) -> dict[str, Texts]:
     found: dict[str, Texts] = {}
     for name, spec in fields.items():
         if value := _name(document, name, spec) if name == subject else _value(document, name, fields):
+            if spec.type == "address":
+                value = whole_address(value, layout_of(document))
             found[name] = value if name == subject else _listed(value, spec)
     return found if len(fields) == 1 or set(found) - {subject} else {}
 
@@ -103,7 +115,9 @@ def _value(document: Document, name: str, fields: Fields) -> str | None:
         return _sku(document, candidates)
     is_only_one = sum(other.type == spec.type for other in fields.values()) == 1
     if not candidates and spec.type in _TELLING_TYPES and (is_only_one or meaning == spec.type):
-        return best(by_look(document, spec))
+        return best(by_look(document, spec)) or best(by_link(document, spec))
+    if not candidates and meaning == "salary":
+        return best(by_pattern(document, name, spec))
     return best(candidates)
 
 

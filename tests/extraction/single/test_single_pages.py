@@ -178,3 +178,31 @@ TEXTS = [
 @given(st.lists(st.sampled_from(TAGS + TEXTS), max_size=30).map("".join), st.sampled_from([PRODUCT, {}]))
 def test_any_page_gives_no_record_or_one_without_empty_values(html, fields):
     assert all((found(html, fields) or {}).values())
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<address>3 Mill Row<br>Askham YO23 3QP<br>020 7946 0018</address>",
+        "<p>Address: 3 Mill Row<br>Askham YO23 3QP<br>Open daily</p>",
+        "<dl><dt>Address<dd>3 Mill Row<br>Askham YO23 3QP</dl><p>12 High Street is next door</p>",
+    ],
+)
+def test_an_address_on_several_lines_is_read_whole(body):
+    fields = declared(name="organization", address="address")
+    assert found(f"<h1>Reed Bakery</h1>{body}", fields)["address"] == "3 Mill Row, Askham YO23 3QP"
+
+
+def test_a_phone_and_an_email_are_read_from_their_links():
+    links = "<a href='tel:+44%2020%207946%200018'>Call us</a>"
+    links += "<a href='mailto:hi@reed.example?subject=a'>Write</a>"
+    fields = found(
+        f"<h1>Reed Bakery</h1>{links}", declared(name="organization", phone="phone", email="email")
+    )
+    assert (fields["phone"], fields["email"]) == ("+44 20 7946 0018", "hi@reed.example")
+
+
+def test_a_salary_under_the_heading_needs_no_label():
+    html = "<h1>会计</h1><p><b>1.5-2万/月</b><i>3-5年</i></p><p>工作地点：杭州</p>"
+    fields = declared(name="title", salary="price", city="category")
+    assert found(html, fields) == {"name": "会计", "salary": "1.5-2万/月", "city": "杭州"}
