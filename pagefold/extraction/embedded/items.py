@@ -13,6 +13,7 @@ _DEEPEST = 12  # of items inside items
 _SCHEMA_TERM = re.compile(r"https?://(?:www\.)?schema\.org/(\w+)/?")
 _TAG = re.compile(r"</?[a-zA-Z][a-zA-Z\d]*(?:\s[^<>]*)?/?>")
 _ENTITY = re.compile(r"&#?\w+;")
+_LANGUAGE = re.compile(r"(?!id)[a-z]{2}(?:[-_][a-z]{2,4})?")
 _NO_VALUE = frozenset(("null", "undefined", "n/a", "nan"))
 _ADDRESS_PARTS = ("streetaddress", "addresslocality", "addressregion", "postalcode")
 _FORMER_PRICES = ("strikethroughprice", "listprice", "msrp", "srp")
@@ -103,6 +104,8 @@ def _item_text(item: Item) -> str:
         return " ".join(filter(None, units)) if amount else ""
     if "imageobject" in types_of(item):
         return first_text(item, "url", "contenturl")
+    if item and all(map(_LANGUAGE.fullmatch, item)):  # one text in several languages
+        return first_text(item, *item)
     return name_of(item) or first_text(item, "address", *_TEXT_KEYS)
 
 

@@ -92,7 +92,8 @@ def kind_of(item: Item) -> str:
 
 _ORGANIZATION = re.compile(
     "(organi[sz]ation|corporation|business|store|shop|restaurant|hotel|university|school|agency|dealer|team"
-    "|clinic|hospital|brand|place|ngo)$"
+    "|clinic|hospital|brand|place|ngo|bakery|brewery|winery|pub|dentist|pharmacy|salon|library|museum|bank"
+    "|creditunion|club|gym|contractor|plumber|electrician|autorepair|motel|hostel|resort|office)$"
 )
 
 

@@ -14,9 +14,9 @@ from pagefold.web.document import Document, per_document
 _decoder = json.JSONDecoder(strict=False, parse_float=str, parse_constant=lambda _: None)
 
 _OPENING = re.compile(r"[{\[]")
-_WRAPPING = re.compile(r"<!\[CDATA\[|\]\]>|<!--|-->")
 # Each first branch passes over a string, so that only what lies between strings is changed.
 _STRING = r'("(?:[^"\\]++|\\.)*+"?)'
+_WRAPPING = re.compile(rf"{_STRING}|<!\[CDATA\[|\]\]>|<!--|-->", re.DOTALL)
 _COMMENT = re.compile(rf"{_STRING}|//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?", re.DOTALL)
 _TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*+[}}\],])", re.DOTALL)
 _BAD_ESCAPE = re.compile(r'(\\["\\/bfnrt]|\\u[\da-fA-F]{4})|\\')
@@ -76,7 +76,7 @@ def read_loose_json(text: str, *, repair: bool = True) -> list[Any]:
     """Every object or array in the text. One that was cut off is left out: its last value may be wrong."""
     with suppress(ValueError, RecursionError):
         return [_decoder.decode(text.strip())]
-    text = _WRAPPING.sub("", text)
+    text = _WRAPPING.sub(r"\1", text)
     if text.count("&quot;") > text.count('"'):
         text = html.unescape(text)
     text = _BAD_ESCAPE.sub(r"\1", text)
@@ -97,7 +97,7 @@ def read_loose_json(text: str, *, repair: bool = True) -> list[Any]:
 def _repaired(text: str) -> list[Any]:
     from json_repair import repair_json
 
-    if len(text) > _LONGEST_REPAIRED or not text.rstrip("; \t\r\n/*").endswith(("}", "]")):
+    if len(text) > _LONGEST_REPAIRED or not text.rstrip("; \t\r\n/*->").endswith(("}", "]")):
         return []
     text = _INCH_MARK.sub(r'\\"', text)
     try:

@@ -233,3 +233,11 @@ def test_any_markup_gives_records_of_plain_text_with_distinct_ids(markup, fields
 def test_a_struck_out_price_specification_is_not_the_price():
     prices = [{"priceType": "https://schema.org/StrikethroughPrice", "price": "60"}, {"price": "49"}]
     assert found(json_ld(OAK | {"offers": {"priceSpecification": prices}}))[0]["price"] == "49"
+
+
+def test_a_name_in_several_languages_gives_the_first():
+    assert found(json_ld(OAK | {"name": {"en": "Oak Stool", "zh-CN": "橡木凳"}})) == [OAK_FIELDS]
+
+
+def test_a_business_is_known_by_its_trade_alone():
+    assert found(json_ld({"@type": "Bakery", "name": "Reed"}), FIRM) == [{"name": "Reed"}]

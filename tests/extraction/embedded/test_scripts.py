@@ -17,6 +17,8 @@ OAK = {"name": "Oak Stool"}
         ('// <![CDATA[\n{"name": "Oak Stool"}\n// ]]>', [OAK]),
         ('/*<![CDATA[*/{"name": "Oak Stool"}/*]]>*/', [OAK]),
         ('<!-- {"name": "Oak Stool"} -->', [OAK]),
+        ('<!-- {"name": "Oak --> Elm"} -->', [{"name": "Oak --> Elm"}]),
+        ('<!-- {"name": "24" Stool"} -->', [{"name": '24" Stool'}]),
         ('{"name": "Oak Stool"},{"name": "Elm"}', [OAK, {"name": "Elm"}]),
         ('{"name": "Oak Stool", // ours\n "url": "http://a",}', [OAK | {"url": "http://a"}]),
         ("{&quot;name&quot;: &quot;Oak Stool&quot;}", [OAK]),

@@ -134,6 +134,11 @@ def test_a_page_about_no_thing_gives_no_record(fields, body):
         "<title>安全验证</title>",
         "<h1>抱歉，您访问的页面不存在</h1>",
         "<p>访问过于频繁，请稍后再试",
+        "<title>Loading...</title><div id=app></div>",
+        "<h1>Your IP has been banned</h1>",
+        "<h1>Unusual activity detected</h1>",
+        "<h1>操作太频繁，请稍后再试</h1>",
+        "<h1>网站正在维护</h1>",
     ],
     ids=lambda html: html[:40],
 )
