@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from pagefold.extraction.labels import is_known_label
 from pagefold.extraction.lists.alignment import Slot, align
-from pagefold.extraction.lists.outline import CELLS, TEXT, Node
+from pagefold.extraction.lists.outline import BOLD, CELLS, TEXT, Node
 from pagefold.extraction.lists.regions import Row
 from pagefold.extraction.lists.tables import align_cells, headings
 from pagefold.extraction.lists.traits import is_about_another
@@ -49,6 +49,7 @@ class Place(Struct, frozen=True, gc=False):
     label: str = ""
     hints: tuple[str, ...] = ()  # innermost first
     in_heading: bool = False
+    in_bold: bool = False
     anchors: Nodes | None = None  # the links that enclose it
     is_part: bool = False  # of a text that is better read whole
     wholes: int = 0  # how many texts around it are read whole
@@ -140,6 +141,7 @@ def _entered(place: Place, nodes: Nodes, model: Node) -> Place:
         place,
         hints=(LIST_PRICE,) * (model.tag in _STRUCK) + names + place.hints,
         in_heading=place.in_heading or model.tag in _HEADINGS,
+        in_bold=place.in_bold or model.tag in BOLD,
         anchors=nodes if model.tag == "a" else place.anchors,
     )
 

@@ -13,6 +13,7 @@ from pagefold.web.text import UNREAD_TAGS, text_of, tidy
 
 TEXT = "-text"
 CELLS = frozenset({"td", "th"})
+BOLD = frozenset({"b", "strong"})
 # Some sites serve their whole list to crawlers inside <noscript>.
 _SKIPPED = (UNREAD_TAGS - {"noscript"}) | {"input", "br", "link", "meta", "source", None}
 _KEPT_EMPTY = CELLS | {"img"}

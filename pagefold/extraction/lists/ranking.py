@@ -141,7 +141,8 @@ def _directness(reading: Reading) -> float:
 def _headline(reading: Reading, traits: Traits, turn: int) -> float:
     """From 0 to 1. A title comes early, in a heading or a link, and is a few words that differ by row."""
     place = reading.place
-    marks = (1 + 1.5 * place.in_heading + 1.5 * bool(place.anchors) + names_title(place.names)) / 5
+    stands_out = 1.5 if place.in_heading else place.in_bold and turn == 0 and not place.anchors
+    marks = (1 + stands_out + 1.5 * bool(place.anchors) + names_title(place.names)) / 5
     doubt = (0.5 if is_about_another(place.names) else 1) * (0.4 if reading.attribute else 1)
     doubt *= 0.5 if place.is_part else 0.8 if reading.is_joined else 1
     return traits.title_likeness * marks * doubt / (1 + turn / 10)

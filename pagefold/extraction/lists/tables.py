@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from pagefold.extraction.labels import is_known_label
 from pagefold.extraction.lists.alignment import Slot
-from pagefold.extraction.lists.outline import CELLS, Node
+from pagefold.extraction.lists.outline import BOLD, CELLS, Node
 from pagefold.extraction.lists.regions import Row
 
 _DIGIT = re.compile(r"\d")
@@ -114,7 +114,7 @@ def _is_header(header: Node, models: list[Node]) -> bool:
 
 
 def _is_bold(cell: Node) -> bool:
-    return cell.tag == "th" or cell.unwrapped().tag in ("b", "strong")
+    return cell.tag == "th" or cell.unwrapped().tag in BOLD
 
 
 def headings(header: Node, rows: Mapping[int, Sequence[Node]], slots: list[Slot]) -> dict[Slot, str]:

@@ -29,6 +29,12 @@ def test_a_card_without_a_price_stays_in_its_grid():
     assert rows(html, PRODUCT) == [PRODUCTS[0], {"name": NAMES[1]}, *PRODUCTS[2:4]]
 
 
+def test_a_bold_first_line_is_the_name_though_the_address_is_longer():
+    html = each("<p><b>{name}</b><br>1{n} Mill Street, Askham<br>202-555-011{n}</p>")
+    first = rows(html, {"name": "organization", "address": "address", "phone": "phone"})[0]
+    assert first == {"name": NAMES[0], "address": "10 Mill Street, Askham", "phone": "202-555-0110"}
+
+
 def test_a_menu_above_the_rows_is_not_their_header():
     menu = "<nav><a href=/>Home</a><a href=/a>Shop</a><a href=/b>Help</a></nav>"
     found, _ = found_in(menu + "<div>" + each(CARD.replace("</div>", "<i>{n} left</i></div>")) + "</div>")
