@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborNode
 from pagefold.extraction.headings import main_heading
 from pagefold.extraction.regions import is_aside, marks_of
 from pagefold.web.document import Document, per_document
-from pagefold.web.text import BLOCK_TAGS, UNSHOWN_TAGS, is_hidden
+from pagefold.web.text import BLOCK_TAGS, UNSHOWN_TAGS, brief_text_of, is_hidden
 
 _OUTER_TAGS = frozenset(("nav", "footer", "header", "select", "textarea", "dialog"))
 _OUTER_MARKS = re.compile(
@@ -20,6 +20,7 @@ _OUTER_MARKS = re.compile(
 _HIDING_CLASSES = frozenset(("hidden", "hide", "d-none", "is-hidden", "ng-hide", "invisible", "aok-hidden"))
 _SHOWING_CLASS = re.compile(r"\b(?:d-\w\w-|\w\w:)(?:block|flex|inline)")
 _STRUCK_TAGS = frozenset(("del", "s", "strike"))
+_SUBHEADINGS = frozenset(("h2", "h3", "h4", "h5", "h6"))
 _MARK_LEVELS = 3
 _LONGEST_LINE = 5000
 _MOST_LINES = 2000  # after the heading
@@ -109,6 +110,8 @@ class Layout:
                 spaced, node = raw[-1:].isspace(), node.next
             elif (inner := self._enter(node, context)) is None:
                 node = node.next
+            elif node.tag in _SUBHEADINGS and self._heads_recommendations(node):
+                node = self._after_recommendations(node)
             else:
                 is_block = node.tag in BLOCK_TAGS or inner.steps == 0 < context.steps
                 open_elements.append((context, is_block))
@@ -117,6 +120,19 @@ class Layout:
                     self._new_line().add(label, context, spaced=False)
                     line = None
                 node = node.first_child
+
+    def _heads_recommendations(self, heading: LexborNode) -> bool:
+        return heading.mem_id not in self._steps and is_aside(brief_text_of(heading))
+
+    def _after_recommendations(self, heading: LexborNode) -> LexborNode | None:
+        """Recommendations link to other pages, which the text under "Recommended use" does not."""
+        node = heading.next
+        while node is not None and node.mem_id not in self._steps:
+            is_linked = node.is_element_node and node.css_first("a[href]") is not None
+            if node.tag in _SUBHEADINGS or (not is_linked and brief_text_of(node)):
+                break
+            node = node.next
+        return node
 
     def _new_line(self) -> Line:
         self.lines.append(Line(len(self.lines)))

@@ -211,3 +211,13 @@ def test_a_salary_under_the_heading_needs_no_label():
     html = "<h1>会计</h1><p><b>1.5-2万/月</b><i>3-5年</i></p><p>工作地点：杭州</p>"
     fields = declared(name="title", salary="price", city="category")
     assert found(html, fields) == {"name": "会计", "salary": "1.5-2万/月", "city": "杭州"}
+
+
+@pytest.mark.parametrize("heading", ["You may also like", "猜你喜欢"])
+def test_a_box_that_only_its_heading_calls_related_gives_no_price(heading):
+    others = "<ul><li><a href='/p/2'>Elm Stool</a> <span>$31.00</span></ul>"
+    assert product(f"<p>SKU: A-1207</p><h2>{heading}</h2> {others}") == {"name": "Oak Stool", "sku": "A-1207"}
+
+
+def test_plain_text_under_a_heading_that_sounds_related_is_read():
+    assert product("<h2>Recommended use</h2><p>Indoors</p><p>Price: $49.00</p>")["price"] == "$49.00"
