@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed
 
-.PHONY: demo test lint services faults lock schemas
+.PHONY: demo test lint services faults bench lock schemas
 
 demo: $(INSTALLED)
 	@$(BIN)/python examples/demo/show.py
@@ -22,6 +22,14 @@ services: $(INSTALLED)-dev
 
 faults: $(INSTALLED)-dev
 	$(BIN)/python -m tests.faults
+
+# With DATA=FOLDER, pages come from the public sets. Without it, all input is generated.
+bench: $(INSTALLED)-dev
+	$(BIN)/python -m benchmarks.commands
+	$(BIN)/python -m benchmarks.batches
+	$(BIN)/python -m benchmarks.known_pages $(DATA)
+	$(BIN)/python -m benchmarks.list_pages $(DATA) --stream
+	$(BIN)/python -m benchmarks.worker
 
 schemas: $(INSTALLED)
 	$(BIN)/python -m pagefold.schemas.json_schema

@@ -3,7 +3,6 @@
 python -m benchmarks.commands [RECORDS]
 """
 
-import json
 import random
 import resource
 import subprocess
@@ -76,15 +75,17 @@ def timed(label, *arguments, count=0):
     print(f"{label:48} {time.monotonic() - began:7.2f} s  {used:7.2f} s CPU  {rate}", flush=True)
 
 
+def write_config(folder, fields):
+    config = folder / "pagefold.toml"
+    config.write_text("[fields]\n" + "".join(f'{name} = "{kind}"\n' for name, kind in fields.items()))
+    return config
+
+
 def timed_run(folder, label, fields, events):
     """Returns the options that name the config and the state it leaves."""
     events = list(events)
     place = Path(tempfile.mkdtemp(dir=folder))
-    config = place / "pagefold.toml"
-    config.write_text(
-        "\n".join(["[fields]", *(f"{name} = {json.dumps(kind)}" for name, kind in fields.items())])
-    )
-    options = ["--config", config, "--state", place / "state"]
+    options = ["--config", write_config(place, fields), "--state", place / "state"]
     path = write_json_lines(place / "input.jsonl", events)
     timed(f"run, {len(events):,} {label}", "run", path, *options, count=len(events))
     return options

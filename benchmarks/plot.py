@@ -1,0 +1,23 @@
+"""Draws docs/speed.png from the first table of docs/speed.md: `python -m benchmarks.plot`."""
+
+import re
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+DOCS = Path(__file__).parent.parent / "docs"
+ROW = re.compile(r"^\| ([^|]+) \| [\d,.]+ \| [^|]+ \| ([\d.]+)× \| (\d+)× \|$", re.MULTILINE)
+
+rows = ROW.findall((DOCS / "speed.md").read_text(encoding="utf-8"))[::-1]
+tasks, ratios, goals = ([kind(row[at]) for row in rows] for at, kind in enumerate((str, float, float)))
+figure = Figure(figsize=(8, 3.6), layout="constrained")
+axes = figure.subplots()
+axes.barh(tasks, [ratio - 1 for ratio in ratios], left=1, color="#3b76af", height=0.6)
+axes.scatter(goals, tasks, marker="|", s=250, color="black", label="goal", zorder=3)
+for at, (ratio, goal) in enumerate(zip(ratios, goals, strict=True)):
+    axes.text(max(ratio, goal) * 1.08, at, f"{ratio:g}×", va="center")
+axes.set(xscale="log", xlim=(1, 200), xlabel="Times the speed of the fastest peer")
+axes.xaxis.set_major_formatter("{x:g}×")
+axes.spines[["top", "right"]].set_visible(False)
+axes.legend(loc="lower right", frameon=False)
+figure.savefig(DOCS / "speed.png", dpi=100)
