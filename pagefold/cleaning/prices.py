@@ -65,6 +65,9 @@ _AFTER_OTHER = re.compile(r" ?(?:off|coupon|discount)\b|优惠券", re.I)
 _BEFORE_COUNT = re.compile(r"\b(?!(?:from|price|salary|von|ab|de)\b)[a-z]+ $", re.I)
 _THREE_DIGITS_AFTER_MARK = re.compile(r"[.,]\d{3}$")
 _SPLIT_CENTS = re.compile(r"(\D{0,4}\d+(?:[ ,.]\d{3})*)(?: ?([.,]) ?| )(\d\d(?: ?[^\d\s]{1,3})?)")
+_CENTS = re.compile(r"[.,]\d\d$")
+_YUAN_AND_JIAO = re.compile(r"(\d)[元块](\d)[角毛](?:(\d)分)?")
+_CODE_AND_DOLLAR = re.compile(rf"\b({'|'.join(_SHARED_SIGNS['$'].values())}) ?\$ ?")
 _ONLY_CENTS = re.compile(r"(\d\d?) ?([p¢])")
 _RANGE = re.compile(r" ?(?:[-–—~至到]|to|bis) ?")
 _FREE = words("free gratis gratuit kostenlos grátis бесплатно 免费 免費 無料")
@@ -75,7 +78,7 @@ def read_price(text: str, conventions: Conventions) -> Reading:
         return Price(float(plain[2]), currency_of(plain[1], conventions))
     if text.lower().rstrip("!") in _FREE:
         return Price(0.0, conventions.currency)
-    text = _with_plain_cents(with_arabic_digits(text))
+    text = _with_plain_cents(with_arabic_digits(_CODE_AND_DOLLAR.sub(r"\1 ", text)))
     amounts = [found for found in _AMOUNT.finditer(text) if not found["percent"]]
     if not amounts:
         return Doubt(None, "holds no amount")
@@ -94,12 +97,12 @@ def read_price(text: str, conventions: Conventions) -> Reading:
 
 
 def _with_plain_cents(text: str) -> str:
-    """Rewrites "$49 99", whose cents were set in an element of their own, and "99¢" or "50p"."""
+    """Rewrites "$49 99", whose cents were set in an element of their own, and "99¢", "50p" or "12元5角"."""
     if split := _SPLIT_CENTS.fullmatch(text):
         return split[1] + (split[2] or ("," if "." in split[1] else ".")) + split[3]
     if small := _ONLY_CENTS.fullmatch(text):
         return f"{'£' if small[2] == 'p' else '$'}0.{small[1]:0>2}"
-    return text
+    return _YUAN_AND_JIAO.sub(r"\1.\2\3元", text)
 
 
 def currency_of(sign: str, conventions: Conventions) -> str | None:
@@ -122,7 +125,11 @@ def _sign(amount: re.Match[str]) -> str:
 
 def _asking_price(text: str, amounts: list[re.Match[str]]) -> tuple[re.Match[str], str, str | None]:
     """The amount that is the price, with its currency sign and its scale."""
-    priced = [found for found in amounts if _sign(found)] or amounts
+    priced = (
+        [found for found in amounts if _sign(found)]
+        or [found for found in amounts if _CENTS.search(found["digits"])]
+        or amounts
+    )
     current = _CURRENT.search(text)
     chosen = min(
         priced,

@@ -88,6 +88,8 @@ SURE = {
         ("$10 off: $39", Price(39, "USD")),
         ("Free shipping $39 (was $49)", Price(39, "USD")),
         ("满¥199减¥20 ¥159", Price(159, "CNY")),
+        ("CAD $12", Price(12, "CAD")),
+        ("12元5角", Price(12.5, "CNY")),
         ("Pack of 2 $5.00", Price(5, "USD")),
         ("Save 20%! Was $59.00, now $47.20", Price(47.2, "USD")),
         ("1.2995E+03", Price(1299.5)),
@@ -263,3 +265,8 @@ def test_a_value_that_contradicts_its_countrys_habit_is_pointed_out(kind, given,
 
 def test_a_local_number_gets_no_country_code_without_its_area_code():
     assert cleaner_of("phone", country="CN").clean({"value": "55550143"}, source="a") == {"value": "55550143"}
+
+
+def test_of_several_bare_numbers_the_one_with_cents_is_the_price():
+    cleaned = cleaner_of("price").clean({"value": "3 months for 9.99"}, source="shop")
+    assert cleaned["value"] == Price(9.99)

@@ -58,7 +58,7 @@ class Line:
     def add(self, text: str, context: Context, *, spaced: bool) -> None:
         if self.text:
             is_cents = (
-                len(text) == 2 and text.isdigit() and re.search(r"(?<![.,\d])\d[\d,]*$", self.text[-12:])
+                len(text) == 2 and text.isdigit() and re.search(r"(?<![.,\d])\d+(?:,\d+)*$", self.text[-12:])
             )
             self.text += "." if is_cents and _is_raised(context) else " " if spaced else ""
         self.pieces.append(Piece(len(self.text), text, context))

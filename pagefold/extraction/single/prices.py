@@ -8,7 +8,7 @@ from pagefold.cleaning.conventions import Conventions, Doubt
 from pagefold.cleaning.prices import read_price
 from pagefold.cleaning.text import half_width
 from pagefold.extraction.labels import is_known_label
-from pagefold.extraction.patterns import AMOUNT, CURRENCY
+from pagefold.extraction.patterns import AMOUNT, CURRENCY, SCALE
 from pagefold.extraction.shapes import typed_parts
 from pagefold.extraction.single.layout import Context, Layout, Line
 from pagefold.schemas.records import Price
@@ -30,13 +30,13 @@ _OTHER_BEFORE = re.compile(
     r"|spend|orders?|subtotal|payments? of|as low as|deposit|uvp|statt|sparen|versand\w*|antes|ahorr\w+"
     r"|env[ií]o|frete|livraison|économi\w+|risparmi\w*|spedizione|verzend\w+|экономия|доставка|старая"
     r"|\d+ ?x)\b"
-    r"|原[价價]|建[议議]售[价價]|市场价|划线价|参考价|吊牌价|节省|立减|运费|满|送料|\+|^-)[^\d]{0,18}$",
+    r"|原[价價]|建[议議]售[价價]|市场价|划线价|参考价|吊牌价|节省|减|运费|满|送料|\+|^-)[^\d]{0,18}$",
     re.IGNORECASE,
 )
 _REGULAR = re.compile(r"(?:\b(?:reg|regular|retail|normal\w*)\b|定[价價])\D{0,10}$", re.IGNORECASE)
 _OTHER_AFTER = re.compile(
     r"\W{0,2}(?:off\b|(?:/|per |a )\s?(?:mo|month|week|wk)|shipping|delivery|or more|discount|gift|coupon"
-    r"|起送|包邮|优惠券|/ ?\d* ?(?:k?g|m?l|oz|count)\b)",
+    r"|起送|包邮|优惠券|/ ?\d* ?(?:k?g|m?l|oz|lb|ft|count)\b|/ ?(?:平|㎡|sq))",
     re.IGNORECASE,
 )
 _PRICE_LABEL = re.compile(
@@ -44,8 +44,8 @@ _PRICE_LABEL = re.compile(
     r"|[价價]格?(?: ?[\d.]+ ?折)?|価格|판매가)\W{0,4}$",
     re.IGNORECASE,
 )
-_BARE_AMOUNT = re.compile(rf"(?<![\w.,(-])(?:{AMOUNT})(?:[,.:]-)?(?![\d%/)]| [%x折])")
-_NONZERO = re.compile("[1-9]")
+_BARE_AMOUNT = re.compile(rf"(?<![\w.,(-])(?:{AMOUNT})(?:[,.:]-|{SCALE})?(?![\d%/)]| [%x折])")
+_NONZERO = re.compile("[1-9１-９]")
 _CURRENCY_ALONE = re.compile(CURRENCY)
 _LONGEST_LINE = 300
 _SHORT = 25  # characters around a price that are still a caption, not a sentence
@@ -70,6 +70,7 @@ _WEIGHTS = {
     "in a link": -1.5,
     "late in its line": -1.0,
     "in a long line": -0.3,
+    "in a remark on another": -0.1,  # "£15.00 (£12.50 ex VAT)"
     "no currency": -0.9,
     "may be a count": -1.6,
 }
@@ -83,10 +84,12 @@ def asking_price(layout: Layout, *, is_sold_out: bool = False) -> str | None:
         return None
     repeats = Counter(amount_of(price) for score, price in scored if score > 0)
 
-    def with_repeats(candidate: tuple[float, str]) -> float:
-        return candidate[0] + _WEIGHTS["repeats"] * min(repeats[amount_of(candidate[1])], _MOST_REPEATS)
+    def merit(candidate: tuple[float, str]) -> tuple[float, float]:
+        """Of two that stand alike, the higher is a former price."""
+        amount = amount_of(candidate[1])
+        return candidate[0] + _WEIGHTS["repeats"] * min(repeats[amount], _MOST_REPEATS), -amount
 
-    return max(scored, key=with_repeats)[1]
+    return max(scored, key=merit)[1]
 
 
 def amount_of(text: str) -> float:
@@ -104,7 +107,7 @@ def _scored(line: Line, layout: Layout) -> Iterator[tuple[float, str]]:
     previous_end = 0
     for match in with_currency or bare:
         before = line.text[previous_end : match.start()].strip() if match.start() else _caption(line, layout)
-        previous_end = match.end()
+        is_remark, previous_end = bool(previous_end and before), match.end()
         if not (digit := _NONZERO.search(line.text, *match.span())):
             continue
         context = line.context_at(digit.start())
@@ -113,6 +116,7 @@ def _scored(line: Line, layout: Layout) -> Iterator[tuple[float, str]]:
         signs = (
             _wording(match, before, has_currency) | _setting(context) | {"nearness": layout.nearness(line)}
         )
+        signs["in a remark on another"] = is_remark
         signs["named a price"] = signs["named a price"] or signs["labelled a price"]
         is_in_prose = signs["in a long line"] and signs["late in its line"]
         if signs["named a price"] or (has_currency and not is_in_prose):
