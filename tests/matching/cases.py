@@ -144,6 +144,21 @@ b Senior Data Engineer | Quill Bank | Leeds
 # title: one job on two boards | name:title firm:organization city:category
 a Sr. Data Engineer | Heron Labs Ltd | Leeds
 a Senior Data Engineer | Heron Labs | Leeds
+# title: another brand | name:title brand:category
+a Cordless Steam Iron 2400W | Orla
+b Cordless Steam Iron 2400W | Brisa
+# title: a brand written in full | name:title brand:category
+a Cordless Steam Iron 2400W | Orla
+a Cordless Steam Iron 2400W | Orla Appliances Ltd
+# title: another category for one thing | name:title aisle:category
+a Orla Cordless Steam Iron 2400W | Laundry
+a Orla Cordless Steam Iron 2400W | Small Appliances
+# title: a sign is part of a name | name:title
+a Practical C# Recipes
+b Practical C++ Recipes
+# title: memory without its B | name:title
+a 云朵 Q5 256GB
+a 云朵Q5 256G
 # title: only weak fields agree | name:title brand:category price:price year:year
 a Walnut Writing Desk | Orla | $99 | 2020
 b Steam Iron | Orla | $99 | 2020
@@ -237,6 +252,12 @@ b Kestrel Bakery | 240 Harbour Road, Ayr | 202-555-0111
 # organization: a branch on the same street | name:organization address:address
 a Kestrel Bakery | 18 Mill Street, Ayr
 b Kestrel Bakery | 412 Mill Street, Ayr
+# organization: one street name in two towns | name:organization address:address
+a Kestrel Bakery | 18 Mill Street, Ayr
+b Kestrel Bakery | 18 Mill Street, Leeds
+# organization: one Chinese street name in two cities | name:organization address:address
+a 白鹭茶社 | 苏州市人民路18号
+b 白鹭茶社 | 成都市人民路18号
 # organization: a branch in the name | name:organization
 a Kestrel Bakery (Airport)
 b Kestrel Bakery (Old Town)
@@ -288,6 +309,9 @@ b 成都澄明光电有限公司
 # chinese: another trade | name:organization
 a 苏州澄明光电有限公司
 b 苏州澄明餐饮有限公司
+# chinese: a common trade against another | name:organization
+a 苏州澄明科技有限公司
+b 苏州澄明物流有限公司
 # chinese: a branch | name:organization
 a 白鹭茶社（西湖店）
 b 白鹭茶社（滨江店）
@@ -374,6 +398,10 @@ c Heron Foods |
 a Vela Phone X12 64GB
 b Vela Phone X12 512GB
 c Vela Phone X12
+# bridge: a bare name fits two namesakes | name:person born:date
+a Tobias Renn | 1962-02-09
+b Tobias Renn | 1988-10-23
+c Tobias Renn |
 # bridge: an initial fits two people | name:person address:address
 a Edda Marsh | 18 Mill Street, Ayr
 b Ewan Marsh | 18 Mill Street, Ayr

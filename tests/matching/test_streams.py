@@ -217,6 +217,9 @@ def test_records_with_nothing_to_compare_stay_apart_and_can_be_explained(fields,
 
 def test_very_wide_and_very_long_records_match():
     fields = {f"field{n}": "category" for n in range(100)} | {"name": "title", "about": "text"}
-    row = {name: f"value {name}" for name in fields} | {"name": ["Oak Stool", "Stool"], "about": "word " * 15_000}
+    row = {name: f"value {name}" for name in fields} | {
+        "name": ["Oak Stool", "Stool"],
+        "about": "word " * 15_000,
+    }
     driver = Driver(fields)
     assert driver.together(*driver.add([row, row]))

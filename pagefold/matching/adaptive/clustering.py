@@ -13,6 +13,7 @@ _MOST_AGAINST = 8.0  # against, when it shows a conflict or is in a source that 
 _MOST_UNSURE = 0.5  # against, when its records just have little in common
 _FORBIDDEN = -1e9
 _SUPPORT_PER_MEMBER = 1.0  # two groups need this much for each further member of the smaller, or chains form
+_AMPLE_SUPPORT = 10.0
 _CONFLICT = -2.0  # support below which two groups can't be one entity
 _TOO_CLOSE = 1.0  # log odds; a record whose fits to two conflicting groups are this close joins neither
 _ROUNDS = 2
@@ -182,7 +183,7 @@ class _Groups:
             return False
         if best == SURE:
             return True
-        needed = _SUPPORT_PER_MEMBER * (min(self._size[one], self._size[other]) - 1)
+        needed = min(_SUPPORT_PER_MEMBER * (min(self._size[one], self._size[other]) - 1), _AMPLE_SUPPORT)
         if support - self._repeats(one, other) <= needed:
             return False
         return not (self._is_torn(one, other, best) or self._is_torn(other, one, best))

@@ -103,6 +103,7 @@ KINDS = {
         0.005,
         (
             Measure("contained", "contained", (0.01, 0.03, 0.1, 0.3)),
+            Measure("word", "swap", (0.8, 0.8, 1, 1), (Mark.WORD,), only_if_close=True),
             Measure("house", "clash", (0.02, 0.02, 0.03, 0.03), (Mark.HOUSE,)),
             Measure("unit", "clash", (0.1, 0.15, 0.15, 0.15), (Mark.NUMBER, Mark.CODE, Mark.DIRECTION)),
         ),
@@ -112,6 +113,7 @@ KINDS = {
     "url": Kind("", 1.0, 0.0, _value(0.2, 0.2, 0.22, 0.25)),
     "identifier": Kind("", 2.0, 0.0, (*_value(0.005, 0.01, 0.04, 0.06, weight=1.5), _CHECKED)),
     "category": Kind("", 0.8, 0.1, _value(0.1, 0.12, 0.2, 0.25)),
+    "brand": Kind("", 0.8, 0.1, _value(0.1, 0.12, 0.2, 0.25)),
     "birthday": Kind("", 1.2, 0.003, _value(0.02, 0.03, 0.08, 0.12)),
     "date": Kind("", 0.6, 0.03, _value(0.05, 0.08, 0.15, 0.2)),
     "year": Kind("", 0.8, 0.1, _value(0.02, 0.03, 0.08, 0.08)),

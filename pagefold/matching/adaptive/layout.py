@@ -8,6 +8,7 @@ from pagefold.schemas.config import Config
 
 POSITION = ("latitude", "longitude")
 _GIVEN = re.compile("first|given|fore|fname|^名$")  # in the name of a field that holds first names
+_BRAND = re.compile("brand|manufactur|make|品牌")
 _BIRTH = re.compile("birth|born|dob|出生|生日")
 
 
@@ -41,6 +42,8 @@ def _finer_types(declared: dict[str, str]) -> dict[str, str]:
     for name, kind in declared.items():
         if kind == "name" and "person" not in kinds and _GIVEN.search(name.lower()):
             types[name] = "given"
+        elif kind == "category" and _BRAND.search(name.lower()):
+            types[name] = "brand"
         elif kind == "date" and (are_people or _BIRTH.search(name.lower())):
             types[name] = "birthday"
     if all(types.get(name) == "number" for name in POSITION):

@@ -48,6 +48,7 @@ _ANCHORS = (
     "title",
     "year",
     "category",
+    "brand",
 )
 _PRICE_STEP = math.log(1.25)
 _NUMBERS = struct.Struct("dd")

@@ -19,7 +19,9 @@ from pagefold.matching.adaptive.roster import LISTING, SOURCE
 from pagefold.matching.linker import Pair
 from pagefold.store.workspace import TEXT, Workspace, packed
 
-_ALIKE = 2.0  # log odds before penalties, from which two records are look-alikes
+_ALIKE = (
+    2.0  # log odds before penalties that make look-alikes; any above 0 do, if penalties sink them this far
+)
 _HOPELESS = -3.0
 _OWN_PAGES = 4.0  # log odds against two records that differ, and that one site gives a page each
 _MOST_ANSWERS = 500  # the latest are learned from
@@ -74,7 +76,7 @@ class Scorer:
             scores = self.scores(pairs, comparison or self._corpus.compare(pairs))
             hope = scores.baseline + scores.agreement.sum(axis=1)
             edges["odds"] = np.clip(hope + scores.penalty.sum(axis=1), -_MOST_ODDS, _MOST_ODDS)
-            edges["alike"] = hope > _ALIKE
+            edges["alike"] = (hope > _ALIKE) | ((hope > 0) & (edges["odds"] < -_ALIKE))
         return edges
 
     def worth_keeping(self, edges: Edges) -> Edges:

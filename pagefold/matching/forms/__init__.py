@@ -17,6 +17,7 @@ _SPLITTERS: dict[str, Callable[[str], list[Term]]] = {
     "organization": words.organization_terms,
     "address": words.address_terms,
     "category": words.label_terms,
+    "brand": words.label_terms,
     "person": people.person_terms,
     "name": people.name_terms,
     "given": people.given_name_terms,

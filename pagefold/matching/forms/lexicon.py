@@ -71,18 +71,19 @@ ORGANIZATION_WORDS = {
     **_marked(
         Mark.WORD,
         """saint=st mount=mt university=univ institute=inst national=natl association=assn=assoc
-        department=dept brothers=bros manufacturing=mfg management=mgmt laboratory=lab=labs=laboratories""",
+        department=dept brothers=bros manufacturing=mfg management=mgmt laboratory=lab=labs=laboratories
+        technology=technologies=tech""",
     ),
     **_marked(
         Mark.LIGHT,
         """group=grp holdings=holding international=intl services=service=svcs centre=center=ctr restaurant
-        shop store branch number=no technology=technologies=tech""",
+        shop store branch number=no""",
     ),
     **_NUMBERS,
     **_DIRECTIONS,
     **_AUDIENCES,
 }
-CHINESE_LIGHT_WORDS = "股份|集团|控股|科技|实业|发展|有限|分店|[省市店]"
+CHINESE_LIGHT_WORDS = "股份|集团|控股|实业|发展|有限|分店|[省市店]"
 
 ADDRESS_WORDS = {
     **_marked(
@@ -124,7 +125,7 @@ def _units(mark: Mark, base: str, entries: str) -> dict[str, tuple[Mark, str, fl
 
 
 UNITS = {
-    **_units(Mark.BYTES, "mb", "1:mb 1000:gb=gig 1000000:tb"),
+    **_units(Mark.BYTES, "mb", "1:mb 1000:gb=gig 1000000:tb=t"),
     **_units(Mark.LENGTH, "mm", "1:mm=毫米 10:cm=厘米 1000:m=meter=meters=metre=metres=米"),
     **_units(Mark.INCHES, "in", "1:in=inch=inches=\"=''=英寸=寸 12:ft=foot=feet"),
     **_units(
@@ -146,5 +147,5 @@ UNITS = {
 # Texts that stand for no value at all, without their spaces and punctuation.
 PLACEHOLDERS = frozenset(
     """na none null nil nan unknown unspecified notavailable notapplicable doesnotapply tbd tba undefined
-    noname untitled 无 暂无 未知 不详 其他""".split()
+    pending noname untitled 无 暂无 未知 不详 其他""".split()
 )

@@ -10,6 +10,7 @@ from pagefold.matching.forms.text import HAN, has_han, pinyin, segment
 
 _LONG_NUMBER = 5  # digits from which a number is a code, not an amount
 _LONGEST_ACRONYM = 8
+_MEMORY_SIZES = frozenset(str(2**power) for power in range(3, 10))  # 128G is not a weight
 
 _UNIT = "|".join(sorted(map(re.escape, lexicon.UNITS), key=len, reverse=True))
 _PIECE = f"([{HAN}]+)|([a-z0-9]+(?:[-/.][a-z0-9]+)*)"
@@ -19,6 +20,7 @@ _APOSTROPHE = re.compile(r"(?<=[a-z])['`](?=[a-z])")
 _ARTICLE = re.compile(r"(?<![\w.-])(?<!vitamin )(?<!type )(?<!grade )(?<!class )a (?=[a-z]{3})")
 _LETTER_FOR_WORD = re.compile(r"(?:size|[,-](?= [sml]$)) [sml]\b|(?:part|book|vol\.?|volume) [ivx]\b| i$")
 _LETTER_WORDS = {"s": "small", "m": "medium", "l": "large", "i": "1", "v": "5", "x": "10"}
+_SIGN = re.compile(r"(?:(?<=[a-z0-9])\+\+?|(?<=\b[a-z])#)(?![a-z0-9])")  # C++, C#, S9+
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _NUMBER = re.compile(r"0*(\d+)(?:(\.\d*[1-9])0*|\.0+|st|nd|rd|th)?")
 _PART = re.compile(r"\d+(?:\.\d+)+[a-z]*|[a-z0-9]+")
@@ -38,7 +40,7 @@ def title_terms(text: str) -> list[Term]:
     terms: list[Term] = []
     for amount, unit, han, token in _TOKEN_OR_QUANTITY.findall(_tidied(text)):
         if amount:
-            mark, base, size = lexicon.UNITS[unit]
+            mark, base, size = lexicon.UNITS["gb" if unit == "g" and amount in _MEMORY_SIZES else unit]
             rounded = float(f"{float(amount) * size:.4g}")
             if mark is Mark.RATING and rounded >= 10:  # shops drop the decimals of these
                 rounded //= 1
@@ -85,7 +87,7 @@ def address_terms(text: str) -> list[Term]:
 
 def _tidied(text: str) -> str:
     text = _LETTER_FOR_WORD.sub(_spelt_out, _ARTICLE.sub("", _APOSTROPHE.sub("", text)))
-    return _THOUSANDS.sub("", text)
+    return _THOUSANDS.sub("", _SIGN.sub(lambda sign: " sharp" if sign[0] == "#" else " plus", text))
 
 
 def _spelt_out(found: re.Match[str]) -> str:
