@@ -14,7 +14,7 @@ _MOST_UNSURE = 0.5  # against, when its records just have little in common
 _FORBIDDEN = -1e9
 _SUPPORT_PER_MEMBER = 1.0  # two groups need this much for each further member of the smaller, or chains form
 _AMPLE_SUPPORT = 10.0
-_CONFLICT = -2.0  # support below which two groups can't be one entity
+_CONFLICT = -1.0  # support below which two groups can't be one entity
 _TOO_CLOSE = 1.0  # log odds; a record whose fits to two conflicting groups are this close joins neither
 _ROUNDS = 2
 

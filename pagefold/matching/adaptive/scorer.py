@@ -19,9 +19,7 @@ from pagefold.matching.adaptive.roster import LISTING, SOURCE
 from pagefold.matching.linker import Pair
 from pagefold.store.workspace import TEXT, Workspace, packed
 
-_ALIKE = (
-    2.0  # log odds before penalties that make look-alikes; any above 0 do, if penalties sink them this far
-)
+_ALIKE = 2.0  # log odds before penalties, from which two records are look-alikes
 _HOPELESS = -3.0
 _OWN_PAGES = 4.0  # log odds against two records that differ, and that one site gives a page each
 _MOST_ANSWERS = 500  # the latest are learned from
@@ -74,9 +72,9 @@ class Scorer:
         edges = new_edges(*pairs)
         if len(edges):
             scores = self.scores(pairs, comparison or self._corpus.compare(pairs))
-            hope = scores.baseline + scores.agreement.sum(axis=1)
-            edges["odds"] = np.clip(hope + scores.penalty.sum(axis=1), -_MOST_ODDS, _MOST_ODDS)
-            edges["alike"] = (hope > _ALIKE) | ((hope > 0) & (edges["odds"] < -_ALIKE))
+            odds = scores.odds()
+            edges["odds"] = np.clip(odds, -_MOST_ODDS, _MOST_ODDS)
+            edges["alike"] = odds - np.minimum(scores.penalty, 0).sum(axis=1) > _ALIKE
         return edges
 
     def worth_keeping(self, edges: Edges) -> Edges:
