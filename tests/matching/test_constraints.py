@@ -43,6 +43,12 @@ def test_under_the_hint_one_source_keeps_its_twins_apart_and_without_it_merges_t
     assert plain.together(*plain.add(twins))
 
 
+def test_under_the_hint_a_common_partner_does_not_join_two_records_of_one_source():
+    driver = Driver(FIELDS, one_per_source=True)
+    first, second, _ = driver.add([MUSEUM | {"source": "guide"}] * 2 + [MUSEUM], batch=1)
+    assert not driver.together(first, second)
+
+
 def test_different_key_attributes_never_share_a_group():
     driver = Driver(FIELDS, partition_by="region")
     north, south, north_too = driver.add([MUSEUM | {"region": region} for region in ("Fife", "Kent", "FIFE")])

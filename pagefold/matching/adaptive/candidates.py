@@ -12,7 +12,8 @@ from pagefold.store.workspace import Workspace
 
 FULL_KEY = 256  # records; a key this common takes no more, which bounds every list
 _COPIES = 6  # of identical records, the index holds this many
-_BUDGET_PER_KEY = 12  # a record reads its rarest lists, up to so many entries for each key it has
+_BUDGET = 24  # a record reads its rarest lists, up to so many entries for each key it has
+_BUDGET_ON_ARRIVAL = 12
 _LEAST_BUDGET = 64
 _VOTE_BITS = 8
 _QUERY_SHIFT = NUMBER_MASK.bit_length() + _VOTE_BITS
@@ -64,7 +65,7 @@ class CandidateIndex:
         filed &= stored + earlier < FULL_KEY
         self._postings.write(entries[filed])
         kept = list(keys) if filed.all() else _by_record(flat.key[filed], flat.query[filed], len(keys))
-        return _vote(flat, numbers, found, stored + earlier, most), kept
+        return _vote(flat, numbers, found, stored + earlier, most, _BUDGET_ON_ARRIVAL), kept
 
     def remove(self, numbers: Ints, keys: Sequence[bytes]) -> None:
         flat = _flattened(keys)
@@ -74,7 +75,7 @@ class CandidateIndex:
         """No record finds itself. Give -1 as the number of one that is not stored."""
         flat = _flattened(keys)
         found = self._postings.find(flat.key)
-        return _vote(flat, numbers, found, _live_sizes(found) - (numbers[flat.query] >= 0), most)
+        return _vote(flat, numbers, found, _live_sizes(found) - (numbers[flat.query] >= 0), most, _BUDGET)
 
     def search(self, keys: bytes, most: int) -> list[int]:
         """The records that have most of these keys, however common the keys are."""
@@ -108,9 +109,7 @@ def _live_sizes(found: Found) -> Ints:
     return sizes
 
 
-def _vote(
-    flat: _Keys, numbers: Ints, found: Found, sizes: Ints, most: int, per_key: int = _BUDGET_PER_KEY
-) -> Canopies:
+def _vote(flat: _Keys, numbers: Ints, found: Found, sizes: Ints, most: int, per_key: int) -> Canopies:
     pool, starts, lengths = found
     sizes = np.minimum(np.maximum(sizes, 0), FULL_KEY)
     order = (flat.query * (FULL_KEY + 1) + sizes).argsort(kind="stable")

@@ -12,8 +12,7 @@ _MOST_FOR = 5.0  # what one pair can say for joining two groups
 _MOST_AGAINST = 8.0  # against, when it shows a conflict or is in a source that lists each thing once
 _MOST_UNSURE = 0.5  # against, when its records just have little in common
 _FORBIDDEN = -1e9
-_SUPPORT_PER_MEMBER = 1.0  # two groups need this much for each further member of the smaller, or chains form
-_AMPLE_SUPPORT = 10.0
+_SUPPORT_PER_MEMBER = 3.0  # two groups need this much for each further member of the smaller, or chains form
 _CONFLICT = -1.0  # support below which two groups can't be one entity
 _TOO_CLOSE = 1.0  # log odds; a record whose fits to two conflicting groups are this close joins neither
 _ROUNDS = 2
@@ -183,7 +182,7 @@ class _Groups:
             return False
         if best == SURE:
             return True
-        needed = min(_SUPPORT_PER_MEMBER * (min(self._size[one], self._size[other]) - 1), _AMPLE_SUPPORT)
+        needed = _SUPPORT_PER_MEMBER * (min(self._size[one], self._size[other]) - 1)
         if support - self._repeats(one, other) <= needed:
             return False
         return not (self._is_torn(one, other, best) or self._is_torn(other, one, best))

@@ -30,6 +30,7 @@ _PLIANCY = 0.5  # the power to which a penalty follows the stream, before its fi
 _HINT = 14.0  # log odds against a pair inside one source, under one_per_source
 # A source counts as repeating itself between these shares of repeated records: without the hint, and with it.
 _REPEATING = {False: (0.1, 0.35), True: (0.12, 0.35)}
+_SOMETIMES_REPEATING = (0.02, 0.04)
 _FEW_REPEATS = 3
 _ASSUMED_REPEATS = {False: 0.35, True: 0.0}
 
@@ -163,7 +164,8 @@ class Learner:
 
     def _habit(self, partners: float, repeats: float) -> Habit:
         exclusive = float(np.interp(repeats, _REPEATING[self._hinted], (1, 0)))
-        return Habit(float(partners), self._p.bias - exclusive * self._against_repeats(), exclusive)
+        strict = float(np.interp(repeats, _SOMETIMES_REPEATING, (1, 0)))
+        return Habit(float(partners), self._p.bias - exclusive * self._against_repeats(), exclusive, strict)
 
     def _against_repeats(self) -> float:
         return self._p.same_source + _HINT * self._hinted

@@ -18,6 +18,7 @@ class Habit(NamedTuple):
     partners: float  # how many others in it a record matches, on average
     baseline: float  # the log odds that a pair inside it starts from
     exclusive: float  # 1 if it lists each thing once, 0 if it often repeats one
+    strict: float  # 1 if it all but never does, so that a common partner can't join two of its records
 
 
 class Beliefs(Struct):
@@ -82,7 +83,9 @@ class Model:
         """`count` is how many records there are for a record to be mistaken for."""
         p, inside = self.parameters, left_source == right_source
         strangers = np.log(count + UNSEEN_RECORDS)
-        partners, baseline, exclusive = np.where(inside[:, None], self._habit(left_source), self._across).T
+        partners, baseline, exclusive = np.where(
+            inside[:, None], self._habit(left_source)[:, :3], self._across
+        ).T
         # A source that seldom repeats itself has done so all the same when two records differ in nothing.
         baseline += p.same_source * exclusive * comparison.agrees()
         needed = strangers - np.log(partners)  # nats, to single out a partner
@@ -102,6 +105,9 @@ class Model:
 
     def exclusive(self, sources: Ints) -> Floats:
         return self._habit(sources)[:, 2]
+
+    def strict(self, sources: Ints) -> Floats:
+        return self._habit(sources)[:, 3]
 
     def _tempered(self, penalty: Floats) -> Floats:
         """A value that fails one measure tends to fail its others, and should not pay in full for each."""

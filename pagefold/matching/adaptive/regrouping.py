@@ -69,7 +69,7 @@ class Region:
         news = self._renewed | (linked != edges["linked"])
         edges["linked"] = linked
 
-        nodes = Nodes(rows[:, SOURCE], self._model.exclusive(rows[:, SOURCE]), rows[:, PART], self._inside)
+        nodes = Nodes(rows[:, SOURCE], self._model.strict(rows[:, SOURCE]), rows[:, PART], self._inside)
         labels = self._cluster(nodes, links, news)
         undecided = open_ & (certain == 0)
         self.result.doubts |= revise_doubts(edges, labels, left, right, undecided, self._renewed)
