@@ -14,7 +14,10 @@ CURRENCY = (
     r"|р\.|грн\.?|đ|[Ee]uros?|تومان|ريال)(?![^\W\d])"
 )
 AMOUNT = r"\d{1,3}(?:[ ,.'’，]\d{2,3}){0,4}[ ,.'’，]\d{3}(?:[.,]\d{1,2})?(?!\d)|\d{1,12}(?:[.,．]\d{1,3})?"
-SCALE = r" ?[万萬亿億]|千(?![克米瓦卡焦])|[kKM]\b|(?: ?(?:[mb]illion|bn)| Mio)\b\.?"
+SCALE = r"万\d千| ?[万萬亿億]|千(?![克米瓦卡焦])|[kKM]\b| ?(?i:[mb]illion|bn|mio|lakhs?|crore)\b\.?"
+# A range may leave its scale or its currency to the high end: "$80-100k", "1.5-2万元".
+SCALED_END = rf"[-–~至](?:{AMOUNT})(?:{SCALE})"
+_LOW_END = rf"(?<![A-Za-z-])(?<![A-Za-z] )(?:{AMOUNT})(?:{SCALE})? ?[-–~至] ?"
 _MONTH = (
     r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz]|ene|abr|ago|dic|f[ée]v|avr|jui|aoû|déc"
     r"|mei|maa"
@@ -25,8 +28,8 @@ _TIME = r"(?:(?:T|,? (?:at |- )?)\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]\.?m\.
 
 # A lookahead at the start only spares trying every branch at every character.
 OF_TYPE: dict[str, str] = {
-    "price": rf"(?=[^\s\d]{{0,6}}+ ?\d)(?:(?:{CURRENCY}) ?(?:{AMOUNT})(?:,-|{SCALE})?"
-    rf"|(?<![\d.,])(?:{AMOUNT})(?:[,.]-|{SCALE})? ?(?:{CURRENCY}))",
+    "price": rf"(?=[^\s\d]{{0,6}}+ ?\d)(?:(?:{CURRENCY}) ?(?:{AMOUNT})(?:,-|{SCALE}|{SCALED_END})?"
+    rf"|(?<![\d.,])(?:{_LOW_END})?(?:{AMOUNT})(?:[,.]-|{SCALE})? ?(?:{CURRENCY}))",
     "email": r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,5}",
     "url": r"(?i)(?:https?://|\bwww\.)[^\s<>\"，。]+|^(?:[a-z\d-]{1,63}\.){1,4}(?:com|org|net|edu|gov|io"
     r"|[a-z]{2})(?:/\S*)?$",

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from pagefold.extraction.naming.known import KnownValues, text_hash
 from pagefold.extraction.results import Extraction
+from pagefold.extraction.single import says_list_is_empty
 from pagefold.extraction.steps import Result, Steps
 from pagefold.extraction.templates import schedule
 from pagefold.extraction.templates.holding import Held, Holding, Index
@@ -198,7 +199,7 @@ class SiteBatch:
                 page, f"the page has {len(records):,} records, over {most:,} (limits.records_per_page)"
             )
             return
-        if records:
+        if records or says_list_is_empty(visit.document):
             version, language = self._site.version, visit.document.language
             self._output.pages.append(
                 ExtractedPage(page.url, self._name, page.stamp, records, version, result.is_final, language)

@@ -8,8 +8,9 @@ from pagefold.extraction.naming.choosing import main_field, name_columns
 from pagefold.extraction.naming.columns import Choice, named_rows
 from pagefold.extraction.naming.evidence import Guide, Quote
 from pagefold.extraction.naming.known import KnownValues
-from pagefold.extraction.rows import own_record
+from pagefold.extraction.rows import own_record, texts_in
 from pagefold.extraction.rules import SiteRuleSet
+from pagefold.extraction.shapes import field_fit
 from pagefold.extraction.templates.library import CompiledSite
 from pagefold.extraction.templates.model import EMBEDDED, SINGLE, Site
 from pagefold.extraction.templates.reading import FULL_FIT, Reader, Reading
@@ -19,6 +20,7 @@ from pagefold.schemas.records import RawRecord, Texts
 from pagefold.web.urls import site_of
 
 TEMPLATE = "template"
+_FEW_FIELDS = 2  # with no more, a name alone may be a whole record
 _CLEAR_LIST = 0.9  # the confidence past which embedded data is read only for fields that the rows lack
 
 
@@ -122,9 +124,18 @@ class Steps:
         for step in reader.other_steps if reading.is_complete else self._steps_after_miss(reader, reading):
             self._fill(record, visit, step, barred=reader.misguessed if step == SINGLE else ())
         trusted = {name: reading.fields[name] for name in reader.trusted_fields if name in reading.fields}
-        records = [self._finished(record, visit)] if record.fields else []
+        is_bare = reader.field_count > _FEW_FIELDS and self._is_only_a_heading(record, is_loose_fit)
+        records = [self._finished(record, visit)] if record.fields and not is_bare else []
         is_near_miss = reader.is_settled and reading.fit >= FULL_FIT
         return Result(records, is_final, reading.is_complete, is_near_miss, [trusted] if self._fields else [])
+
+    def _is_only_a_heading(self, record: RawRecord, is_loose_fit: bool) -> bool:
+        """A page such as "About us" has the site's heading too, and perhaps prose where a value should be."""
+        others = [name for name in record.fields if name != self._main_field]
+        if len(others) != 1:
+            return not others and is_loose_fit
+        [name] = others
+        return not field_fit(texts_in(record.fields[name])[0], name, self._fields[name])
 
     def _steps_after_miss(self, reader: Reader, reading: Reading) -> list[str]:
         """A missing price is more often truly missing than moved, but every record has a name."""

@@ -131,3 +131,12 @@ def test_rows_without_links_merge_across_tracking_parameters(pagefold, tmp_path)
     pages = [{"url": f"https://guide.example/all{query}", "html": html} for query in ("", "?utm_source=a")]
     result = pagefold("run", write_json_lines(tmp_path / "pages.jsonl", pages), config=config)
     assert [len(entity["members"]) for entity in json_lines(result.stdout)] == [2, 2]
+
+
+@pytest.mark.parametrize(("body", "left"), [("<p>No products found.", 0), ("<div id=app></div>", 3)])
+def test_a_list_is_emptied_only_by_a_copy_that_says_so(pagefold, tmp_path, body, left):
+    rows = "".join(f"<li><a href='/p/{n}'>{n} Stool</a> <b>$5.00</b>" for n in ("Oak", "Elm", "Ash"))
+    pages = [{"url": "https://shop.example/all", "html": html} for html in (f"<ul>{rows}</ul>", body)]
+    path = write_json_lines(tmp_path / "pages.jsonl", pages)
+    result = pagefold("run", path, config='[fields]\nname = "title"\nprice = "price"')
+    assert len(json_lines(result.stdout)) == left

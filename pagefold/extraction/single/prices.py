@@ -8,7 +8,7 @@ from pagefold.cleaning.conventions import Conventions, Doubt
 from pagefold.cleaning.prices import read_price
 from pagefold.cleaning.text import half_width
 from pagefold.extraction.labels import is_known_label
-from pagefold.extraction.patterns import AMOUNT, CURRENCY, SCALE
+from pagefold.extraction.patterns import AMOUNT, CURRENCY, SCALE, SCALED_END
 from pagefold.extraction.shapes import typed_parts
 from pagefold.extraction.single.layout import Context, Layout, Line
 from pagefold.schemas.records import Price
@@ -44,7 +44,7 @@ _PRICE_LABEL = re.compile(
     r"|[价價]格?(?: ?[\d.]+ ?折)?|価格|판매가)\W{0,4}$",
     re.IGNORECASE,
 )
-_BARE_AMOUNT = re.compile(rf"(?<![\w.,(-])(?:{AMOUNT})(?:[,.:]-|{SCALE})?(?![\d%/)]| [%x折])")
+_BARE_AMOUNT = re.compile(rf"(?<![\w.,(-])(?:{AMOUNT})(?:[,.:]-|{SCALE}|{SCALED_END})?(?![\d%/)]| [%x折])")
 _NONZERO = re.compile("[1-9１-９]")
 _CURRENCY_ALONE = re.compile(CURRENCY)
 _LONGEST_LINE = 300

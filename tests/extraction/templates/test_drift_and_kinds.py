@@ -165,3 +165,15 @@ def test_detail_pages_that_follow_a_sites_lists_are_not_taken_for_lists(memory):
     worker.trickle([shop.page(f"https://{SITE}/c/{n}", shop.listing(n, rows=5)) for n in range(4)])
     worker.trickle(pages(range(10)))
     assert [len(page.records) for page in worker.latest.values()] == [5] * 4 + [1] * 10
+
+
+def test_a_page_of_prose_in_the_sites_frame_gives_no_record(memory):
+    def plain(number):
+        item = shop.product(number)
+        table = f"<table><tr><th>Brand<td>{item['brand']}</table>" if number % 5 else ""
+        return shop.framed(item["name"], f"<main><h1>{item['name']}</h1><p>{item['price']}</p>{table}</main>")
+
+    worker = Worker(memory, {"name": "title", "price": "price", "brand": "category"})
+    worker.feed(pages(range(25), plain))
+    about = shop.framed("About us", "<main><h1>About us</h1><p>We sell things.</p></main>")
+    assert worker.feed([shop.page(f"https://{SITE}/about", about)]).pages == []
