@@ -105,6 +105,9 @@ b 山海志异 下册
 # title: an accessory | name:title
 a Vela Phone 12
 b Case for Vela Phone 12
+# title: a Chinese accessory | name:title
+a 云朵 Q5
+b 云朵 Q5 钢化膜
 # title: a part at a tenth of the price | name:title price:price
 a Orla V8 Vacuum | $350
 b Orla V8 Vacuum Filter | $14

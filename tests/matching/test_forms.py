@@ -20,6 +20,7 @@ def words(kind, text):
         ("title", "X-200 (128 GB)", "x200 128gb"),
         ("title", "Flour 1.50 kg", "flour 1500g"),
         ("title", "Drive 1 TB", "drive 1,000GB"),
+        ("title", "Mat 60x90cm", "mat 60 × 90 cm"),
         ("title", "Atlas Vol. II", "atlas volume 2"),
         ("title", "Shirt, size M, grey", "shirt size medium gray"),
         ("title", "Orla™ Kettle ★", "orla kettle"),

@@ -23,6 +23,7 @@ def town():
     driver = Driver(generated.FIELDS)
     driver.add(list(generated.people(800, seed=3)))
     driver.known = driver.add([{"name": "Edda Marsh", "born": "1980-05-17", "phone": "202-555-0143"}])[0]
+    driver.settle()
     driver.reopen()
     return driver
 

@@ -128,9 +128,9 @@ def test_a_large_group_holds_together_while_its_oldest_members_expire(grown_up):
 def test_a_large_entity_written_in_several_ways_is_one_group():
     chance = random.Random(3)
     title = "Learning sparse indexes for moving objects"
-    styles = ["", " (abstract)", ", a study"]
+    styles = ["Marsh and Renn", "Edda Marsh, Tobias Renn", "Marsh E., Renn T., editors"]
     rows = [
-        {"title": title + style, "by": generated.mistyped("Marsh and Renn", chance), "source": "pile"}
+        {"title": title, "by": f"{style} p{chance.randrange(10**6)}", "source": "pile"}
         for style in styles
         for _ in range(25)
     ]

@@ -110,6 +110,7 @@ def _live_sizes(found: Found) -> Ints:
 
 
 def _vote(flat: _Keys, numbers: Ints, found: Found, sizes: Ints, most: int, per_key: int) -> Canopies:
+    """Each key that a query can afford votes for its records, the more the rarer it is."""
     pool, starts, lengths = found
     sizes = np.minimum(np.maximum(sizes, 0), FULL_KEY)
     order = (flat.query * (FULL_KEY + 1) + sizes).argsort(kind="stable")

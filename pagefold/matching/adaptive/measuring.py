@@ -8,7 +8,7 @@ from pagefold.matching.adaptive.layout import Layout
 TOP = 12  # the level of full agreement; 0 is none
 ABSENT = TOP + 1  # the level of a measure that does not apply to a pair
 _CLOSE = 7  # the level of overlap from which two values are much the same
-_TRANSLATED = 8
+_TRANSLATED = {"contained": 8, "overlap": 8, "word": 4}  # the least levels of titles in two languages
 _SHARED = 0.5  # the credit from which a term counts as shared
 
 
@@ -28,7 +28,9 @@ class Measurer:
         self._least_overlap = _CLOSE * np.array(close)[self._marked]
         self._any_mark = readings[self._marked] != "clash"
         self._translatable = [
-            (place, columns[place]) for place in self._graded if columns[place] in layout.titles
+            (place, at, _TRANSLATED[measure.name])
+            for place, (at, measure) in enumerate(layout.measures)
+            if at in layout.titles and measure.name in _TRANSLATED
         ]
         self._one_sided = readings[self._marked] == "extra"
 
@@ -49,8 +51,8 @@ class Measurer:
 
     def excuse_translations(self, levels: Ints, differ: Flags) -> None:
         """Titles in two languages can't be expected to share their words. `differ` is by pair and column."""
-        for place, column in self._translatable:
-            levels[differ[:, column] & (levels[:, place] < _TRANSLATED), place] = _TRANSLATED
+        for place, column, least in self._translatable:
+            levels[differ[:, column] & (levels[:, place] < least), place] = least
 
     def _marked_levels(self, cells: int, cell: Ints, mark: Ints, credit: Floats) -> Ints:
         # For each value, three sets of marks, as bits: of terms that are its own, nearly shared and shared.

@@ -71,7 +71,8 @@ class Region:
 
         nodes = Nodes(rows[:, SOURCE], self._model.strict(rows[:, SOURCE]), rows[:, PART], self._inside)
         labels = self._cluster(nodes, links, news)
-        undecided = open_ & (certain == 0)
+        parts = rows[left, PART], rows[right, PART]
+        undecided = open_ & (certain == 0) & ((parts[0] == parts[1]) | (np.minimum(*parts) == 0))
         self.result.doubts |= revise_doubts(edges, labels, left, right, undecided, self._renewed)
         self._write(labels, ~self._surplus(odds, undecided & (final < -DOUBTFUL)))
         return self.result

@@ -18,6 +18,9 @@ from pagefold.matching.adaptive.scorer import Scorer
 from pagefold.store.workspace import TEXT, Workspace, packed
 
 YOUNG = 20_000  # records
+_LARGEST_LOAD = (
+    4 * YOUNG
+)  # up to here, a corpus that has doubled without a pause is linked afresh at the next
 _WORTH_SETTLING = 0.02  # changed records, as a share of all
 _SAMPLE = 1200
 _CLOSE_CALL = 1.5  # log odds, either way
@@ -28,6 +31,7 @@ class _Progress(Struct, array_like=True):
     live: int = 0
     fitted_on: int = 0  # how many were live at the last fit
     changes: int = 0  # records added or removed since
+    since_pause: int = 0  # records added since the input last paused
     cursor: int | None = None  # the number that the sweep for close calls has reached, while one is under way
     credit: int = 0  # how many records it may pass now
 
@@ -44,14 +48,19 @@ class Upkeep:
         progress.live += added - removed
         progress.changes += max(added, removed)
         progress.credit += max(added, removed)
+        progress.since_pause += max(added - removed, 0)
         if corrected:
             progress.cursor, progress.credit = 0, YOUNG
         self._table.put("progress", progress)
 
     def wants_fresh_start(self, *, settle: bool) -> bool:
         progress = self._progress
-        settles = settle and progress.changes > _WORTH_SETTLING * progress.live
-        return progress.live <= YOUNG and (settles or self._is_fit_due())
+        ends_load = settle and 2 * progress.since_pause > progress.live
+        if settle:
+            progress.since_pause = 0
+        if progress.live > YOUNG:
+            return ends_load and progress.live <= _LARGEST_LOAD
+        return (settle and progress.changes > _WORTH_SETTLING * progress.live) or self._is_fit_due()
 
     def fresh_start(self) -> tuple[Ints, Edges]:
         """Every record, and all its pairs under a new model."""

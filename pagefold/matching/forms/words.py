@@ -17,7 +17,9 @@ _PIECE = f"([{HAN}]+)|([a-z0-9]+(?:[-/.][a-z0-9]+)*)"
 _TOKEN = re.compile(_PIECE)
 _TOKEN_OR_QUANTITY = re.compile(rf"(\d{{1,9}}(?:\.\d{{1,9}})?)[ -]?({_UNIT})(?![a-z0-9]|[ -]\d\b)|{_PIECE}")
 _APOSTROPHE = re.compile(r"(?<=[a-z])['`](?=[a-z])")
-_ARTICLE = re.compile(r"(?<![\w.-])(?<!vitamin )(?<!type )(?<!grade )(?<!class )a (?=[a-z]{3})")
+_ARTICLE = re.compile(
+    r"(?<![\w.-])(?<!vitamin )(?<!type )(?<!grade )(?<!class )a (?!ltd|limited|inc\b|llc)(?=[a-z]{3})"
+)
 _LETTER_FOR_WORD = re.compile(r"(?:size|[,-](?= [sml]$)) [sml]\b|(?:part|book|vol\.?|volume) [ivx]\b| i$")
 _LETTER_WORDS = {"s": "small", "m": "medium", "l": "large", "i": "1", "v": "5", "x": "10"}
 _SIGN = re.compile(r"(?:(?<=[a-z0-9])\+\+?|(?<=\b[a-z])#)(?![a-z0-9])")  # C++, C#, S9+
@@ -28,6 +30,10 @@ _NUMBERS_ONLY = re.compile(r"[\d.]{1,4}(?:[-/][\d.]{1,4})+(?:mm|st|nd|rd|th)?") 
 _CORE = re.compile(r"\|\d{3,}\|")
 _LETTERED_NUMBER = re.compile(r"\d\d?[a-z]")
 _LABELLED_NUMBER = re.compile(r"(?:v|vol|no)\.?(\d[\d.]*)")
+_KNOWN_CHINESE = re.compile(
+    f"({'|'.join(word for word in lexicon.TITLE_WORDS if has_han(word) and len(word) > 2)})"
+)
+_TIMES = re.compile(r"(?<=\d) ?[x*] ?(?=[\d.]+(?: ?[x*] ?[\d.]+)? ?[cm]m\b)")  # in 120x170cm
 _LEGAL_FORM = re.compile(lexicon.CHINESE_LEGAL_FORMS)
 _LIGHT_IN_NAMES = re.compile(f"({lexicon.CHINESE_LIGHT_WORDS})")
 _LIGHT_IN_ADDRESSES = re.compile(f"({lexicon.CHINESE_ADDRESS_WORDS})")
@@ -38,7 +44,7 @@ _UNIT_NUMBER = re.compile(r"(?:\b(?:suite|ste|unit|apt|apartment|flat|room|floor
 
 def title_terms(text: str) -> list[Term]:
     terms: list[Term] = []
-    for amount, unit, han, token in _TOKEN_OR_QUANTITY.findall(_tidied(text)):
+    for amount, unit, han, token in _TOKEN_OR_QUANTITY.findall(_TIMES.sub(" ", _tidied(text))):
         if amount:
             mark, base, size = lexicon.UNITS["gb" if unit == "g" and amount in _MEMORY_SIZES else unit]
             rounded = float(f"{float(amount) * size:.4g}")
@@ -46,7 +52,7 @@ def title_terms(text: str) -> list[Term]:
                 rounded //= 1
             terms.append((f"|{rounded:.12g}|{base}", mark))
         elif han:
-            for word in segment(han):
+            for word in _chinese_words(han):
                 known = lexicon.TITLE_WORDS.get(word)
                 terms += [known] if known else _characters(word)
         else:
@@ -83,6 +89,12 @@ def address_terms(text: str) -> list[Term]:
         return terms
     house = fenced(found[1])
     return [(house, Mark.HOUSE), *(term for term in terms if term[0] != house)]
+
+
+def _chinese_words(han: str) -> Iterator[str]:
+    """The words that matter to a match are found first, since the segmenter would cut some of them up."""
+    for at, run in enumerate(_KNOWN_CHINESE.split(han)):
+        yield from [run] if at % 2 else segment(run)
 
 
 def _tidied(text: str) -> str:
