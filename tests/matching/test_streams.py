@@ -19,6 +19,7 @@ FIRMS = {"name": "organization", "phone": "phone"}
 def grown_up(monkeypatch):
     """Past 50 records, the linker behaves as it does on a large corpus."""
     monkeypatch.setattr(upkeep, "YOUNG", 50)
+    monkeypatch.setattr(upkeep, "LARGEST_LOAD", 50)
 
 
 def labels(driver, rows, batch=1000):

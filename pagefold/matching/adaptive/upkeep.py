@@ -2,7 +2,7 @@
 
 The model is refitted each time the records have doubled or been replaced. A young corpus is then linked
 afresh, which also happens when the input pauses, so that the order of arrival leaves no trace. An older
-one changes little, and only its close calls are revisited, a few with each batch.
+one changes little: unless most of it has just been loaded, only its close calls are revisited.
 """
 
 import numpy as np
@@ -18,9 +18,7 @@ from pagefold.matching.adaptive.scorer import Scorer
 from pagefold.store.workspace import TEXT, Workspace, packed
 
 YOUNG = 20_000  # records
-_LARGEST_LOAD = (
-    4 * YOUNG
-)  # up to here, a corpus that has doubled without a pause is linked afresh at the next
+LARGEST_LOAD = 4 * YOUNG  # up to here, a corpus that has doubled without a pause is linked afresh at the next
 _WORTH_SETTLING = 0.02  # changed records, as a share of all
 _SAMPLE = 1200
 _CLOSE_CALL = 1.5  # log odds, either way
@@ -59,7 +57,7 @@ class Upkeep:
         if settle:
             progress.since_pause = 0
         if progress.live > YOUNG:
-            return ends_load and progress.live <= _LARGEST_LOAD
+            return ends_load and progress.live <= LARGEST_LOAD
         return (settle and progress.changes > _WORTH_SETTLING * progress.live) or self._is_fit_due()
 
     def fresh_start(self) -> tuple[Ints, Edges]:
