@@ -228,6 +228,12 @@ a NIMS | 2 Pier Rd, Oban
 # organization: a short name and a phone | name:organization phone:phone
 a Kestrel | +44 20 7946 0321
 a Kestrel Bakery & Coffee House | 020 7946 0321
+# organization: a shortened street and a spelt-out accent | name:organization address:address
+a Köhler GmbH | Gartenstraße 12, Ulm
+a Koehler GmbH | Gartenstr. 12, Ulm
+# organization: a misspelt street | name:organization address:address
+a Kestrel Bakery | 18 Millbrook Street, Ayr
+a Kestrel Bakery | 18 Milbrook St, Ayr
 # organization: a second phone | name:organization address:address phone:phone
 a Kestrel Bakery | 18 Mill Street, Ayr | 202-555-0111
 a Kestrel Bakery | 18 Mill Street, Ayr | 202-555-0764
