@@ -54,7 +54,7 @@ def product_page(site, number, dice, filler=0):
 
 def list_page(site, dice):
     rows = (
-        f"<li><h3><a href='/p/{n}'>{''.join(dice.choices(HAN, k=9))}</a></h3><b>¥{dice.randint(5, 900)}.00</b>"
+        f"<li><h3><a href='/{n}'>{''.join(dice.choices(HAN, k=9))}</a></h3><b>¥{dice.randint(5, 900)}.00</b>"
         for n in range(500)
     )
     return {"url": f"https://shop{site}.example/all", "html": f"<ul>{''.join(rows)}</ul>"}
