@@ -33,14 +33,15 @@ def site_of(url: str) -> str:
 def _registered_domain(host: str) -> str:
     if host.count(".") < 2 or host.rpartition(".")[2].isdigit():
         return host
-    return str(_public_suffixes().privatesuffix(host) or host)
+    return str(_public_suffixes("xn--" in host).privatesuffix(host) or host)
 
 
 @cache
-def _public_suffixes() -> Any:
+def _public_suffixes(with_punycode: bool) -> Any:
+    """Encoding the list takes most of the time to load it, and few hosts need that."""
     from publicsuffixlist import PublicSuffixList
 
-    return PublicSuffixList()
+    return PublicSuffixList(accept_encoded_idn=with_punycode)
 
 
 def absolute_url(base: str, link: str) -> str | None:

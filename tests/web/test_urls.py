@@ -27,6 +27,7 @@ def test_other_parameters_and_routes_do(url):
     [
         ("https://www.shop.example.co.uk/p", "example.co.uk"),
         ("https://item.example.com.cn/", "example.com.cn"),
+        ("https://www.example.公司.cn/", "example.xn--55qx5d.cn"),
         ("https://ilka.github.io/", "ilka.github.io"),
         ("http://127.0.0.1:8000/", "127.0.0.1"),
     ],
