@@ -81,12 +81,12 @@ def _read_truth(path: str) -> dict[Labelled, str]:
 
 def _report(evaluation: Evaluation, catalog: Catalog) -> Iterator[str]:
     yield f"precision {evaluation.precision:.3f}  recall {evaluation.recall:.3f}  F1 {evaluation.f1:.3f}"
-    yield f"over the pairs of {evaluation.labelled:,} labelled records, {evaluation.not_found:,} of them not found"
+    yield f"{evaluation.labelled:,} labelled records, {evaluation.not_found:,} of them not found"
     for mistake in evaluation.wrong_merges:
-        yield f"\nwrongly merged: {mistake.name} mixes {len(mistake.parts)} labels (wrong pairs: {mistake.pairs:,})"
+        yield f"\nwrongly merged: {mistake.name} mixes {len(mistake.parts)} labels, pairs: {mistake.pairs:,}"
         yield from _parts(mistake, catalog)
     for mistake in evaluation.missed_merges:
-        yield f"\nmissed: label {mistake.name} is in {len(mistake.parts)} entities (missed pairs: {mistake.pairs:,})"
+        yield f"\nmissed: label {mistake.name} is in {len(mistake.parts)} entities, pairs: {mistake.pairs:,}"
         yield from _parts(mistake, catalog)
 
 

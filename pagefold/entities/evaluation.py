@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from pagefold.entities.explaining import key_of
 from pagefold.schemas.entities import Entity, Member
 from pagefold.schemas.errors import PagefoldError
 
@@ -77,7 +78,7 @@ def _place(entities: Iterable[Entity], truth: Mapping[Labelled, str]) -> dict[La
             if name in placed:
                 other = placed[name][1]
                 raise PagefoldError(
-                    f'"{name.id}" in the truth fits both {other.source}:{other.id} and {member.source}:{member.id}. '
+                    f'"{name.id}" in the truth fits both {key_of(other)} and {key_of(member)}. '
                     'Use record ids, and add a "source" column.'
                 )
             if name:

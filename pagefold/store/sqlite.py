@@ -18,12 +18,12 @@ from pagefold.store.base import (
 
 _APPLICATION_ID = 0x70674664
 _KEYS_PER_QUERY = 500
+# Not WITHOUT ROWID: there, each comparison on the way to a key reads the whole of a large value.
 _SET_UP = f"""
-PRAGMA page_size = 8192;
 PRAGMA application_id = {_APPLICATION_ID};
 CREATE TABLE IF NOT EXISTS cells (
     name TEXT NOT NULL, key BLOB NOT NULL, value BLOB NOT NULL, PRIMARY KEY (name, key)
-) WITHOUT ROWID;
+);
 PRAGMA journal_mode = WAL;
 """
 # In WAL mode NORMAL survives a killed process; a power cut can lose the last batches, but only whole.
@@ -32,6 +32,7 @@ PRAGMA synchronous = NORMAL;
 PRAGMA cache_size = -131072;
 PRAGMA wal_autocheckpoint = 8000;
 """
+_PUT = "INSERT INTO cells VALUES (?, ?, ?) ON CONFLICT (name, key) DO UPDATE SET value = excluded.value"
 _PASSING_TROUBLE = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
 
 
@@ -102,7 +103,7 @@ class SqliteStore(Store):
                     raise ConflictError(f"{self.name}: another process has written to it meanwhile")
             self._db.executemany("DELETE FROM cells WHERE name = ?", [(table,) for table in drop])
             puts = [(t, k, v) for t, rows in writes.items() for k, v in rows.items() if v is not None]
-            self._db.executemany("INSERT OR REPLACE INTO cells VALUES (?, ?, ?)", puts)
+            self._db.executemany(_PUT, puts)
             deletes = [(t, k) for t, rows in writes.items() for k, v in rows.items() if v is None]
             self._db.executemany("DELETE FROM cells WHERE name = ? AND key = ?", deletes)
 

@@ -96,7 +96,7 @@ def test_the_shares_add_up_and_stored_records_can_be_looked_up(method):
 
 
 def test_a_setting_that_the_method_would_ignore_is_a_mistake():
-    with pytest.raises(ConfigError, match='does not use delta1. Try "pairwise" or "sorted_neighbourhood"'):
+    with pytest.raises(ConfigError, match=r'does not use delta1\. Try "pairwise" or "sorted_neighbourhood"'):
         Pipeline({"fields": FIRMS, "match": {"delta1": 3}})
 
 

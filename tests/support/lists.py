@@ -17,7 +17,9 @@ PROSE = "It is made by hand from seasoned wood, and oiled twice before it leaves
 
 def each(template, names=NAMES):
     """The template once for each product, with {n}, {name} and {price} filled in."""
-    return "".join(template.format(n=NAMES.index(name), name=name, price=PRICES[NAMES.index(name)]) for name in names)
+    return "".join(
+        template.format(n=NAMES.index(name), name=name, price=PRICES[NAMES.index(name)]) for name in names
+    )
 
 
 CARD = '<div class="card"><h3><a href="/p/{n}">{name}</a></h3><span class="price">{price}</span></div>'
@@ -43,7 +45,9 @@ def is_list_page(html):
 def records(html, fields=None):
     config = parse_config({"fields": fields or {}})
     found, document = found_in(html, config)
-    return list_records(found, document, named_rows(found.columns, name_columns(found.columns, config.fields)))
+    return list_records(
+        found, document, named_rows(found.columns, name_columns(found.columns, config.fields))
+    )
 
 
 def rows(html, fields=None):
