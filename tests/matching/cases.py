@@ -174,6 +174,9 @@ a Cordless kettle 1.7 l by Orla | 0036000291452
 # identifier: joins titles in two languages | name:title gtin:identifier
 a Orla Kettle | 4006381333931
 a Orla 电热水壶 | 4006381333931
+# identifier: joins titles in two languages that share no word | name:title gtin:identifier
+a Pine Shelf | 4006381333931
+a 松木搁板 | 4006381333931
 # identifier: a part number joins two languages | name:title brand:category mpn:identifier price:price
 a Orla Burr Coffee Grinder, Black | Orla | BG-62K | $59
 a 欧乐 电动咖啡磨豆机 黑色 | Orla | BG62K | ¥420

@@ -8,7 +8,7 @@ from pagefold.matching.adaptive.layout import Layout
 TOP = 12  # the level of full agreement; 0 is none
 ABSENT = TOP + 1  # the level of a measure that does not apply to a pair
 _CLOSE = 7  # the level of overlap from which two values are much the same
-_TRANSLATED = {"contained": 8, "overlap": 8, "word": 4}  # the least levels of titles in two languages
+_TRANSLATED = {"contained": 8, "overlap": 8, "word": 8}  # the least levels of titles in two languages
 _SHARED = 0.5  # the credit from which a term counts as shared
 
 

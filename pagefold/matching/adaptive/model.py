@@ -48,6 +48,7 @@ class Scores(NamedTuple):
     agreement: Floats  # by column
     penalty: Floats  # by measure
     surplus: Floats  # nats of plain information beyond what singles out a partner; no fitted number is in it
+    handicap: Floats  # what the baseline has lost because the pair is inside a source that seldom repeats
 
     def odds(self) -> Floats:
         total: Floats = self.baseline + self.agreement.sum(axis=1) + self.penalty.sum(axis=1)
@@ -88,14 +89,22 @@ class Model:
         ).T
         # A source that seldom repeats itself has done so all the same when two records differ in nothing.
         baseline += p.same_source * exclusive * comparison.agrees()
-        needed = strangers - np.log(partners)  # nats, to single out a partner
         worth = self._worth(comparison.information, strangers)
-        surplus = np.sqrt(np.square(comparison.information * self._plain) @ self._topics).sum(axis=1) - needed
+        plain = np.sqrt(np.square(comparison.information * self._plain) @ self._topics).sum(axis=1)
+
+        def start(baseline: Floats, partners: Floats) -> tuple[Floats, Floats]:
+            needed = strangers - np.log(partners)  # nats, to single out a partner
+            surplus = plain - needed
+            return baseline - p.gain * needed - p.too_little * np.logaddexp(0, p.enough - surplus), surplus
+
+        baseline, surplus = start(baseline, partners)
+        across, _ = start(self._across[1], self._across[0])
         return Scores(
-            baseline - p.gain * needed - p.too_little * np.logaddexp(0, p.enough - surplus),
+            baseline,
             worth * self._gains,
             self._tempered(self._penalties[self.cells(comparison.levels, inside)]),
             surplus,
+            np.maximum(across - baseline, 0) * (exclusive > 0),
         )
 
     def cells(self, levels: Ints, inside: Flags) -> Ints:

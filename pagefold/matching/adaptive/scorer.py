@@ -20,6 +20,7 @@ from pagefold.matching.linker import Pair
 from pagefold.store.workspace import TEXT, Workspace, packed
 
 _ALIKE = 2.0  # log odds before penalties, from which two records are look-alikes
+_IDENTIFYING = ("identifier", "birthday")
 _HOPELESS = -3.0
 _OWN_PAGES = 4.0  # log odds against two records that differ, and that one site gives a page each
 _MOST_ANSWERS = 500  # the latest are learned from
@@ -48,6 +49,7 @@ class Scorer:
         corpus: Corpus,
         workspace: Workspace,
     ) -> None:
+        self._identifying = [layout.columns[at].type in _IDENTIFYING for at, _ in layout.measures]
         self._layout, self._parameters, self._corpus = layout, parameters, corpus
         self._learner = Learner(layout, parameters, one_per_source)
         self._knowledge = workspace.table("knowledge", TEXT, packed(_Knowledge))
@@ -74,7 +76,10 @@ class Scorer:
             scores = self.scores(pairs, comparison or self._corpus.compare(pairs))
             odds = scores.odds()
             edges["odds"] = np.clip(odds, -_MOST_ODDS, _MOST_ODDS)
-            edges["alike"] = odds - np.minimum(scores.penalty, 0).sum(axis=1) > _ALIKE
+            losses = np.minimum(scores.penalty, 0)
+            # Two ids or birthdays conflict no less for being in one source, where any match is unlikely.
+            excused = scores.handicap * (losses[:, self._identifying].sum(axis=1) < -_ALIKE)
+            edges["alike"] = odds + excused - losses.sum(axis=1) > _ALIKE
         return edges
 
     def worth_keeping(self, edges: Edges) -> Edges:
