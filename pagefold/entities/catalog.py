@@ -26,6 +26,7 @@ from pagefold.store.base import Store, StoreUnavailableError
 T = TypeVar("T")
 _ENTITIES_PER_READ = 500
 _READ_ATTEMPTS = 4
+_MOST_RESOLVED = 2000  # members that an entity's id stands for
 
 
 class NotFoundError(PagefoldError):
@@ -140,7 +141,7 @@ class Catalog:
 
     def resolve(self, name: str) -> list[RecordKey]:
         """The records meant by "source:id", a page's URL, an entity id, or a record's id alone."""
-        keys = self.named(name) or [RecordKey(record.source, record.id) for record in self.members(name)]
+        keys = self.named(name) or [RecordKey(record.source, record.id) for record in self.members(name, _MOST_RESOLVED)]
         return keys or [self._with_id(name)]
 
     def named(self, name: str) -> list[RecordKey]:
