@@ -141,7 +141,9 @@ class Catalog:
 
     def resolve(self, name: str) -> list[RecordKey]:
         """The records meant by "source:id", a page's URL, an entity id, or a record's id alone."""
-        keys = self.named(name) or [RecordKey(record.source, record.id) for record in self.members(name, _MOST_RESOLVED)]
+        keys = self.named(name) or [
+            RecordKey(record.source, record.id) for record in self.members(name, _MOST_RESOLVED)
+        ]
         return keys or [self._with_id(name)]
 
     def named(self, name: str) -> list[RecordKey]:
