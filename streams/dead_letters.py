@@ -12,7 +12,7 @@ import msgspec
 from aiokafka import AIOKafkaConsumer, ConsumerRecord
 
 from pagefold.schemas.events import Arrival, DeadLetter
-from pagefold.streams.cluster import Cluster
+from pagefold.streams.cluster import Cluster, committed_offsets
 from pagefold.streams.entry import Headers, entry_headers
 from pagefold.streams.publishing import Message, Publisher
 from pagefold.streams.reading import Offsets, Reader
@@ -94,7 +94,7 @@ class Letters:
             self._starts, self._ends = dict(await reader.beginnings()), await reader.ends()
             if self._waiting_only:
                 async with self._cluster.admin() as admin:
-                    marks = await admin.list_consumer_group_offsets(self._cluster.group(_GROUP))
+                    marks = await committed_offsets(admin, self._cluster.group(_GROUP))
                 self._skip_to({each: mark.offset for each, mark in marks.items()})
             if self._newest:  # a marker may follow each letter
                 self._skip_to({each: end - 2 * self._newest for each, end in self._ends.items()})

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from pagefold.streams.cluster import SETTLED, Cluster
+from pagefold.streams.cluster import SETTLED, Cluster, committed_offsets
 from pagefold.streams.dead_letters import Letters
 from pagefold.streams.reading import Reader
 
@@ -55,7 +55,7 @@ async def _main_stages(cluster: Cluster) -> dict[str, StageReport]:
 
 async def stage_report(cluster: Cluster, stage: str, *topics: str) -> StageReport:
     async with cluster.admin() as admin:
-        committed = await admin.list_consumer_group_offsets(cluster.group(stage))
+        committed = await committed_offsets(admin, cluster.group(stage))
         [described] = await admin.describe_consumer_groups([cluster.group(stage)])
         workers = len(described.to_object()["groups"][0]["members"])
     async with Reader.open(cluster, *topics) as reader:
