@@ -15,7 +15,7 @@ from pagefold.entities.catalog import Catalog
 from pagefold.entities.explaining import key_of
 from pagefold.schemas.entities import Membership
 from pagefold.schemas.errors import PagefoldError, RefusedError
-from pagefold.schemas.records import Decision, Record, RecordKey, Verdict
+from pagefold.schemas.records import Decision, RecordKey, Verdict
 
 PATIENCE_SECONDS = 10.0  # for a worker to carry out a decision
 MOST_PARTED = 200  # members that a record is declared different from when it is taken out
@@ -66,7 +66,7 @@ def pairs_that_hold(catalog: Catalog, key: RecordKey) -> list[Question]:
     """The pairs to call different so that a record leaves its entity. Copies of its listing go with it."""
     placed = catalog.need(key)
     linked = [key_of(link.right) for link in catalog.links([key]) if link.right_entity == placed.entity]
-    members = {_key(record): record for record in catalog.members(placed.entity, 10 * MOST_PARTED)}
+    members = {key_of(record): record for record in catalog.members(placed.entity, 10 * MOST_PARTED)}
     others = [other for other in dict.fromkeys([*linked, *members]) if other != key]
     if not others:
         raise RefusedError(f"{key} is the only member of {placed.entity}")
@@ -74,10 +74,6 @@ def pairs_that_hold(catalog: Catalog, key: RecordKey) -> list[Question]:
     copies = {other for other, record in members.items() if listing and record.listing == listing}
     strangers = [other for other in others if other not in copies]
     return [(key, other) for other in (strangers or others)[:MOST_PARTED]]
-
-
-def _key(record: Record) -> RecordKey:
-    return RecordKey(record.source, record.id)
 
 
 def _send(deployment: Deployment, decisions: Sequence[Decision]) -> None:

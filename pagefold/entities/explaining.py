@@ -7,7 +7,7 @@ from msgspec import Struct
 from pagefold.entities.catalog import Catalog, Link
 from pagefold.schemas.entities import Explanation, Member
 from pagefold.schemas.errors import PagefoldError
-from pagefold.schemas.records import RecordKey
+from pagefold.schemas.records import Record, RecordKey
 
 MATCH = 0.5  # the probability from which a pair speaks for a match
 _MOST_PAIRS = 10
@@ -41,13 +41,13 @@ def explain_record(catalog: Catalog, keys: Sequence[RecordKey]) -> list[Account]
     pairs = [(key_of(link.left), key_of(link.right)) for link in catalog.links(keys[:_MOST_RECORDS])]
     if placed := catalog.record(keys[0]):
         # Identical records and copies of one listing are joined without a stored pair.
-        members = [RecordKey(each.source, each.id) for each in catalog.members(placed.entity, _MOST_PAIRS)]
+        members = [key_of(each) for each in catalog.members(placed.entity, _MOST_PAIRS)]
         pairs = [(keys[0], member) for member in members if member != keys[0]][: _MOST_PAIRS // 2] + pairs
     unique = {frozenset(pair): pair for pair in pairs}
     return [_account(catalog, *pair) for pair in list(unique.values())[:_MOST_PAIRS]]
 
 
-def key_of(member: Member) -> RecordKey:
+def key_of(member: Member | Record) -> RecordKey:
     return RecordKey(member.source, member.id)
 
 
