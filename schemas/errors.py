@@ -1,6 +1,6 @@
 """The errors that users can cause, and so should read without a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
 
@@ -17,3 +17,7 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     by_lower = {choice.lower(): choice for choice in choices}
     nearest = get_close_matches(word.lower(), by_lower, n=1)
     return f' Did you mean "{by_lower[nearest[0]]}"?' if nearest else ""
+
+
+def not_allowed(given: object, allowed: Collection[str]) -> str:
+    return f"{given!r} is not allowed.{suggest(str(given), allowed)} Allowed: {', '.join(allowed)}"

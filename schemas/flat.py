@@ -2,25 +2,19 @@
 
 from collections.abc import Iterable, Mapping
 from datetime import date
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 
-from pagefold.schemas.config.fields import FieldSpec, FieldType
+from pagefold.schemas.config.fields import FieldSpec
 from pagefold.schemas.entities import Entity
+from pagefold.schemas.field_types import ColumnKind
 from pagefold.schemas.records import Price, Scalar, Value
 
-Kind = Literal["text", "integer", "number", "money", "date"]
 Cell = str | int | float | date | None
 
-_KIND_OF_TYPE: dict[FieldType, Kind] = {
-    "price": "money",
-    "number": "number",
-    "year": "integer",
-    "date": "date",
-}
 _BETWEEN_VALUES = " | "
-_CONNECT_TYPES: dict[Kind, dict[str, object]] = {
+_CONNECT_TYPES: dict[ColumnKind, dict[str, object]] = {
     "text": {"type": "string"},
     "integer": {"type": "int64"},
     "number": {"type": "double"},
@@ -32,7 +26,7 @@ _FIRST_CONNECT_DAY = date(1970, 1, 1)
 
 class Column(NamedTuple):
     name: str
-    kind: Kind
+    kind: ColumnKind
 
 
 ENTITY_COLUMNS = (
@@ -46,9 +40,7 @@ class FlatForm:
     """A typed field has a second column: a price's currency, or else as text what the first can't hold."""
 
     def __init__(self, fields: Mapping[str, FieldSpec]) -> None:
-        self._kinds: dict[str, Kind] = {
-            name: _KIND_OF_TYPE.get(spec.type, "text") for name, spec in fields.items()
-        }
+        self._kinds = {name: spec.traits.column for name, spec in fields.items()}
         wanted = list(ENTITY_COLUMNS)
         for name, kind in self._kinds.items():
             wanted.append(Column(name, kind))
@@ -100,7 +92,7 @@ def distinct_names(names: Iterable[str]) -> list[str]:
     return list(taken.values())
 
 
-def _cells(scalars: tuple[Scalar, ...], kind: Kind) -> list[Cell]:
+def _cells(scalars: tuple[Scalar, ...], kind: ColumnKind) -> list[Cell]:
     if kind == "text":
         return [as_text(*scalars) or None]
     first = scalars[0] if scalars else None
@@ -110,7 +102,7 @@ def _cells(scalars: tuple[Scalar, ...], kind: Kind) -> list[Cell]:
     return [typed, None if typed is not None and len(scalars) == 1 else as_text(*scalars) or None]
 
 
-def _typed(scalar: Scalar | None, kind: Kind) -> Cell:
+def _typed(scalar: Scalar | None, kind: ColumnKind) -> Cell:
     if kind == "date":
         try:
             day = date.fromisoformat(str(scalar))

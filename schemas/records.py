@@ -1,6 +1,6 @@
 """Records on their way from extraction to matching."""
 
-from typing import Literal
+from typing import Literal, Protocol
 
 from msgspec import Struct
 
@@ -71,6 +71,19 @@ class RecordKey(Struct, frozen=True, order=True, gc=False):
 
     def __str__(self) -> str:
         return f"{self.source}:{self.id}"
+
+
+class _Keyed(Protocol):
+    @property
+    def source(self) -> str: ...
+
+    @property
+    def id(self) -> str: ...
+
+
+def key_of(record: _Keyed) -> RecordKey:
+    """Of a record, a member or a membership."""
+    return RecordKey(record.source, record.id)
 
 
 Verdict = Literal["same", "different", "unsure", "undo"]

@@ -2,44 +2,29 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
+from pkgutil import resolve_name
 from typing import Any
 
 import msgspec
 
-from pagefold.cleaning.availability import read_availability
 from pagefold.cleaning.conventions import Conventions, Doubt, Reading, conventions_of
-from pagefold.cleaning.dates import read_date, read_year
-from pagefold.cleaning.numbers import plain_number, read_coordinate, read_number
-from pagefold.cleaning.phones import read_phone
-from pagefold.cleaning.prices import currency_of, read_price
+from pagefold.cleaning.numbers import plain_number, read_coordinate
+from pagefold.cleaning.prices import currency_of
 from pagefold.cleaning.text import (
     PLACEHOLDERS,
     half_width,
     is_placeholder_word,
-    read_email,
-    read_identifier,
     resolve_link,
     tidy,
 )
 from pagefold.schemas.config import Config
-from pagefold.schemas.config.fields import FieldType
 from pagefold.schemas.errors import RefusedError
+from pagefold.schemas.field_types import Traits
 from pagefold.schemas.records import Price, Scalar, Value
 from pagefold.web.urls import host_of
 
 Reader = Callable[[str, Conventions], Reading]
 
-_READERS: dict[FieldType, Reader] = {
-    "phone": read_phone,
-    "email": read_email,
-    "identifier": read_identifier,
-    "price": read_price,
-    "number": read_number,
-    "year": read_year,
-    "date": read_date,
-    "availability": read_availability,
-}
-_PROPER_NAMES = frozenset({"title", "organization", "person", "name"})
 _NEVER_TEXT = frozenset({"price", "availability"})
 _COORDINATES = frozenset({"latitude", "longitude"})
 _LONGEST_TYPED_TEXT = 500  # a longer one is prose, not a date or a price
@@ -52,21 +37,22 @@ _LONGEST_QUOTE = 60
 class _Field:
     """Reads one field's values."""
 
-    def __init__(self, name: str, kind: FieldType) -> None:
-        self.kind = kind
-        is_coordinate = kind == "number" and name.lower() in _COORDINATES
-        self._reader = read_coordinate if is_coordinate else _READERS.get(kind)
+    def __init__(self, name: str, traits: Traits) -> None:
+        self.kind, self._is_name = traits.basis, traits.is_name
+        self.reader: Reader | None = resolve_name(traits.reader) if traits.reader else None
+        if self.kind == "number" and name.lower() in _COORDINATES:
+            self.reader = read_coordinate
         self.read_short_text = lru_cache(_MOST_REMEMBERED)(self.read_text)
 
     def read_text(self, given: str, conventions: Conventions) -> Reading:
-        text = tidy(given) if self._reader is None else half_width(tidy(given))
-        if text in PLACEHOLDERS or (self.kind not in _PROPER_NAMES and is_placeholder_word(text)):
+        text = tidy(given) if self.reader is None else half_width(tidy(given))
+        if text in PLACEHOLDERS or (not self._is_name and is_placeholder_word(text)):
             return None
-        if self._reader is None:
+        if self.reader is None:
             return text
         if len(text) > _LONGEST_TYPED_TEXT:
             return Doubt(None if self.kind in _NEVER_TEXT else text, f"is too long for the type {self.kind}")
-        reading = self._reader(text, conventions)
+        reading = self.reader(text, conventions)
         return _one_or_many(reading) if isinstance(reading, tuple) else reading
 
     def read_number(self, given: float, conventions: Conventions) -> Reading:
@@ -87,7 +73,7 @@ class Cleaner:
     def __init__(self, config: Config) -> None:
         self._input = config.input
         self._limits = config.limits
-        self._fields = {name: _Field(name, spec.type) for name, spec in config.fields.items()}
+        self._fields = {name: _Field(name, spec.traits) for name, spec in config.fields.items()}
         self._conventions = lru_cache(_MOST_REMEMBERED)(self._find_conventions)
         self._notices: dict[tuple[str, str, str], str] = {}
 
@@ -163,7 +149,7 @@ class Cleaner:
         if main is not None and kind != "address":
             return self._read(name, main, conventions)
         parts = self._read(name, [part for key, part in given.items() if key[:1] != "@"], conventions)
-        if kind in _READERS or kind == "url":
+        if self._fields[name].reader or kind == "url":
             return parts
         return (" " if kind == "person" else ", ").join(map(str, _scalars(parts))) or None
 

@@ -7,12 +7,12 @@ from pagefold.cli.output import Progress, print_json_lines, say
 from pagefold.cli.run import fold_inputs
 from pagefold.entities.catalog import Catalog
 from pagefold.entities.evaluation import Evaluation, Labelled, Mistake, evaluate
-from pagefold.entities.explaining import key_of
 from pagefold.entities.wording import value_text
 from pagefold.schemas.config import Config
 from pagefold.schemas.config.loading import parse_config
 from pagefold.schemas.errors import PagefoldError, RefusedError
 from pagefold.schemas.events import Page
+from pagefold.schemas.records import key_of
 from pagefold.stages.decoding import EventDecoder
 from pagefold.store import open_stores
 from pagefold.streams.inputs import read_batches

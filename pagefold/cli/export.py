@@ -8,9 +8,9 @@ from typing import NamedTuple
 import click
 
 from pagefold.cli import options
-from pagefold.cli.output import Progress, print_json_lines
+from pagefold.cli.output import Progress
 from pagefold.entities.catalog import Catalog
-from pagefold.export.files import csv_lines, xml_lines
+from pagefold.export.files import FILE_FORMATS, FileFormat
 from pagefold.export.watching import watch_entities
 from pagefold.schemas.config import Config
 from pagefold.schemas.config.fields import FieldSpec
@@ -29,7 +29,7 @@ class _Origin(NamedTuple):
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["jsonl", "csv", "xml", "sql"], case_sensitive=False),
+    type=click.Choice([*FILE_FORMATS, "sql"], case_sensitive=False),
     help="Default: sql with --to, else jsonl.",
 )
 @options.config
@@ -79,12 +79,12 @@ def command(
         else:
             catalog = Catalog(config, *opened.enter_context(open_stores(state, config.prefix, create=False)))
             origin = _from_store(catalog, follow)
-        if form in ("csv", "sql") and not origin.fields:
+        if not origin.fields and (form == "sql" or FILE_FORMATS[form].is_table):
             raise PagefoldError("the columns come from [fields]: give the workers' config with --config")
         if form == "sql" and to:
             _write_database(origin, to, table, template, follow, progress)
         else:
-            _print(origin, form, bom, progress)
+            _print(origin, FILE_FORMATS[form], bom, progress)
 
 
 def _from_store(catalog: Catalog, follow: bool) -> _Origin:
@@ -102,7 +102,7 @@ def _from_topic(config: Config, broker: str, opened: ExitStack) -> _Origin:
     return _Origin(config.fields, filter(None, next(changes).values()), changes)
 
 
-def _print(origin: _Origin, form: str, bom: bool, progress: Progress) -> None:
+def _print(origin: _Origin, form: FileFormat, bom: bool, progress: Progress) -> None:
     progress.counts["entities"] = 0
 
     def counted() -> Iterator[Entity]:
@@ -110,13 +110,9 @@ def _print(origin: _Origin, form: str, bom: bool, progress: Progress) -> None:
             progress.counts["entities"] += 1
             yield entity
 
-    if form == "jsonl":
-        print_json_lines(counted())
-        return
-    if bom and form == "csv":
+    if bom and form.is_table:
         sys.stdout.buffer.write("\ufeff".encode())
-    lines = csv_lines(counted(), origin.fields) if form == "csv" else xml_lines(counted())
-    sys.stdout.buffer.writelines(line.encode() for line in lines)
+    sys.stdout.buffer.writelines(line.encode() for line in form.lines(counted(), origin.fields))
     sys.stdout.buffer.flush()
 
 

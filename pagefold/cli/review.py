@@ -11,12 +11,12 @@ from pagefold.console.deciding import Decided, Question, decide, made_now, pairs
 from pagefold.console.deployment import Deployment, open_deployment
 from pagefold.console.statements import LONGEST_WHO, read_statements, statement_of
 from pagefold.entities.catalog import Catalog, readings_of
-from pagefold.entities.explaining import explain_pair, key_of
+from pagefold.entities.explaining import explain_pair
 from pagefold.entities.wording import evidence_text
 from pagefold.schemas.config import Config
 from pagefold.schemas.entities import Review
 from pagefold.schemas.errors import PagefoldError, RefusedError
-from pagefold.schemas.records import RecordKey, Verdict
+from pagefold.schemas.records import RecordKey, Verdict, key_of
 
 _KEYS: dict[str, Verdict] = {"s": "same", "d": "different", "u": "unsure"}
 _PROMPT = "[s]ame, [d]ifferent, [u]nsure, [n]ext, [z] undo the last, [q]uit"
@@ -171,7 +171,7 @@ def _result_text(decided: Decided) -> str:
         return f"{said}. Queued on Kafka: it takes effect when a worker comes to it."
     groups: dict[str, list[RecordKey]] = {}
     for each in decided.memberships:
-        groups.setdefault(each.entity, []).append(RecordKey(each.source, each.id))
+        groups.setdefault(each.entity, []).append(key_of(each))
     return "\n".join([said, *(f"  now in {entity}: {_listed(keys)}" for entity, keys in groups.items())])
 
 

@@ -12,10 +12,9 @@ from msgspec import Struct
 from pagefold.console.deployment import Deployment
 from pagefold.console.statements import decision_on
 from pagefold.entities.catalog import Catalog
-from pagefold.entities.explaining import key_of
 from pagefold.schemas.entities import Membership
 from pagefold.schemas.errors import PagefoldError, RefusedError
-from pagefold.schemas.records import Decision, RecordKey, Verdict
+from pagefold.schemas.records import Decision, RecordKey, Verdict, key_of
 
 PATIENCE_SECONDS = 10.0  # for a worker to carry out a decision
 MOST_PARTED = 200  # members that a record is declared different from when it is taken out

@@ -20,7 +20,7 @@ from pagefold.schemas.config import Config
 from pagefold.schemas.entities import Entity, Explanation, Member, Membership, Review
 from pagefold.schemas.errors import PagefoldError, RefusedError
 from pagefold.schemas.events import DeadLetter
-from pagefold.schemas.records import Decision, Record, RecordKey, page_origin
+from pagefold.schemas.records import Decision, Record, RecordKey, key_of, page_origin
 from pagefold.store.base import Store, StoreUnavailableError
 
 T = TypeVar("T")
@@ -141,9 +141,7 @@ class Catalog:
 
     def resolve(self, name: str) -> list[RecordKey]:
         """The records meant by "source:id", a page's URL, an entity id, or a record's id alone."""
-        keys = self.named(name) or [
-            RecordKey(record.source, record.id) for record in self.members(name, _MOST_RESOLVED)
-        ]
+        keys = self.named(name) or [key_of(record) for record in self.members(name, _MOST_RESOLVED)]
         return keys or [self._with_id(name)]
 
     def named(self, name: str) -> list[RecordKey]:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from pagefold.entities.explaining import key_of
 from pagefold.schemas.entities import Entity, Member
 from pagefold.schemas.errors import PagefoldError
+from pagefold.schemas.records import key_of
 
 _EXAMPLES_PER_PART = 3
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from pagefold.entities.catalog import Catalog, Link
-from pagefold.schemas.entities import Explanation, Member
+from pagefold.schemas.entities import Explanation
 from pagefold.schemas.errors import PagefoldError
-from pagefold.schemas.records import Record, RecordKey
+from pagefold.schemas.records import RecordKey, key_of
 
 MATCH = 0.5  # the probability from which a pair speaks for a match
 _MOST_PAIRS = 10
@@ -45,10 +45,6 @@ def explain_record(catalog: Catalog, keys: Sequence[RecordKey]) -> list[Account]
         pairs = [(keys[0], member) for member in members if member != keys[0]][: _MOST_PAIRS // 2] + pairs
     unique = {frozenset(pair): pair for pair in pairs}
     return [_account(catalog, *pair) for pair in list(unique.values())[:_MOST_PAIRS]]
-
-
-def key_of(member: Member | Record) -> RecordKey:
-    return RecordKey(member.source, member.id)
 
 
 def _account(catalog: Catalog, left: RecordKey, right: RecordKey) -> Account:

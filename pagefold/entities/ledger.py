@@ -8,7 +8,7 @@ from msgspec import Struct, field
 from pagefold.entities.statistics import Totals
 from pagefold.schemas.entities import Member
 from pagefold.schemas.events import Stamp
-from pagefold.schemas.records import Record, RecordKey, record_origin
+from pagefold.schemas.records import Record, RecordKey, key_of, record_origin
 from pagefold.store.base import Store
 from pagefold.store.workspace import NUMBER, TEXT, Table, Workspace, packed
 
@@ -35,7 +35,7 @@ class RecordRow(Struct, array_like=True, gc=False):
 
     @property
     def key(self) -> RecordKey:
-        return RecordKey(self.record.source, self.record.id)
+        return key_of(self.record)
 
     @property
     def origin(self) -> str:

@@ -4,11 +4,10 @@ from collections.abc import Callable, Hashable, Sequence
 
 from pagefold.entities.ledger import EntityRow, Ledger, RecordRow
 from pagefold.schemas.config import Config
-from pagefold.schemas.config.fields import FieldType, MergeRule
 from pagefold.schemas.entities import Entity, Provenance
+from pagefold.schemas.field_types import MergeRule
 from pagefold.schemas.records import Scalar, Value
 
-_RULE_OF_TYPE: dict[FieldType, MergeRule] = {"text": "longest", "price": "newest", "availability": "newest"}
 _MOST_VALUES = 1000  # for the rule "all"
 
 # The members that have one value, best first, and that value as the first of them spells it.
@@ -25,9 +24,7 @@ class Merger:
         trusted = config.match.trusted_sources
         self._trust = {source: rank - len(trusted) for rank, source in enumerate(trusted)}  # lower is better
         self._keep_one = config.match.resolution == "keep_one"
-        self._usual: dict[str, MergeRule] = {
-            name: _RULE_OF_TYPE.get(spec.type, "most_agreed") for name, spec in config.fields.items()
-        }
+        self._usual: dict[str, MergeRule] = {name: spec.traits.merge for name, spec in config.fields.items()}
         self._rules: dict[str, MergeRule] = {
             name: spec.merge or ("trusted" if trusted else self._usual[name])
             for name, spec in config.fields.items()

@@ -8,7 +8,7 @@ from pagefold.schemas.config import Config
 
 
 def dump_settings(config: Config) -> str:
-    shaping: Any = {"fields": {"__all__": {"type", "merge"}}, "match": True}
+    shaping: Any = {"fields": {"__all__": {"declared_type", "merge"}}, "match": True}
     return config.model_dump_json(include=shaping, exclude_none=True)
 
 

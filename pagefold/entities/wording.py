@@ -1,8 +1,8 @@
 """Evidence as text for a terminal."""
 
-from pagefold.entities.explaining import MATCH, Account, key_of
+from pagefold.entities.explaining import MATCH, Account
 from pagefold.schemas.entities import Explanation
-from pagefold.schemas.records import Price, Value
+from pagefold.schemas.records import Price, Value, key_of
 
 _MOST_CHARACTERS = 70
 

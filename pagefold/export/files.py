@@ -1,34 +1,41 @@
-"""Entities as CSV or XML, in UTF-8."""
+"""Entities as files, in UTF-8. A new format is a function here, and its row in `FILE_FORMATS`."""
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from io import StringIO
+from typing import NamedTuple
 from xml.sax.saxutils import escape, quoteattr
+
+import msgspec
 
 from pagefold.schemas.config.fields import FieldSpec
 from pagefold.schemas.entities import Entity
 from pagefold.schemas.flat import ENTITY_COLUMNS, amount_text, as_text, distinct_names, scalars_of
-from pagefold.schemas.records import Price, Scalar
+from pagefold.schemas.records import Price, Scalar, key_of
 
 # Where a formula could begin. In much of the world a spreadsheet also starts a cell after a semicolon.
 _FORMULA_START = re.compile(r'(?:^(?=\s)|(?:^|(?<=[;\t\r\n]))(?="*[-=+@－＝＋＠]))')
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
+def json_lines(entities: Iterable[Entity], _: Mapping[str, FieldSpec]) -> Iterator[str]:
+    return (f"{msgspec.json.encode(entity).decode()}\n" for entity in entities)
+
+
 def csv_lines(entities: Iterable[Entity], fields: Mapping[str, FieldSpec]) -> Iterator[str]:
     """One row an entity. Text that a spreadsheet would run gets an apostrophe in front."""
     names = [column.name for column in ENTITY_COLUMNS]
     for name, spec in fields.items():
-        names += [name, f"{name}_currency"] if spec.type == "price" else [name]
+        names += [name, f"{name}_currency"] if spec.traits.column == "money" else [name]
     yield _csv_line(distinct_names([*names, "sources", "members"]))
     for entity in entities:
         cells: list[Scalar] = [entity.id, entity.version, entity.member_count]
         for name, spec in fields.items():
             scalars = scalars_of(entity.fields.get(name))
-            cells += _price_cells(scalars) if spec.type == "price" else [_one_cell(scalars)]
+            cells += _price_cells(scalars) if spec.traits.column == "money" else [_one_cell(scalars)]
         cells.append(as_text(*dict.fromkeys(member.source for member in entity.members)))
-        cells.append(as_text(*(member.url or f"{member.source}:{member.id}" for member in entity.members)))
+        cells.append(as_text(*(member.url or str(key_of(member)) for member in entity.members)))
         yield _csv_line(cells)
 
 
@@ -50,7 +57,7 @@ def _csv_line(cells: Iterable[Scalar]) -> str:
     return line.getvalue()
 
 
-def xml_lines(entities: Iterable[Entity]) -> Iterator[str]:
+def xml_lines(entities: Iterable[Entity], _: Mapping[str, FieldSpec]) -> Iterator[str]:
     """A field that repeats has one element for each value."""
     yield '<?xml version="1.0" encoding="UTF-8"?>\n<entities>\n'
     for entity in entities:
@@ -74,3 +81,15 @@ def _field(name: str, scalar: Scalar) -> str:
 
 def _attributes(**given: object) -> str:
     return "".join(f" {name}={quoteattr(str(value))}" for name, value in given.items() if value is not None)
+
+
+class FileFormat(NamedTuple):
+    lines: Callable[[Iterable[Entity], Mapping[str, FieldSpec]], Iterator[str]]
+    is_table: bool = False  # its columns come from the config's fields
+
+
+FILE_FORMATS = {
+    "jsonl": FileFormat(json_lines),
+    "csv": FileFormat(csv_lines, is_table=True),
+    "xml": FileFormat(xml_lines),
+}

@@ -8,11 +8,12 @@ from sqlalchemy.types import TypeEngine
 
 from pagefold.schemas.config.fields import FieldSpec
 from pagefold.schemas.entities import Entity
-from pagefold.schemas.flat import Cell, Column, FlatForm, Kind, as_text
+from pagefold.schemas.field_types import ColumnKind
+from pagefold.schemas.flat import Cell, Column, FlatForm, as_text
 
 Row = dict[str, Cell]
 
-SQL_TYPES: dict[Kind, TypeEngine[Any]] = {
+SQL_TYPES: dict[ColumnKind, TypeEngine[Any]] = {
     "text": UnicodeText(),
     "integer": BigInteger(),
     "number": Double(),

@@ -12,7 +12,8 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
 
-from pagefold.schemas.config.fields import FieldSpec, FieldType
+from pagefold.schemas.config.fields import FieldSpec
+from pagefold.schemas.field_types import TYPES, FieldType
 
 # How well a label fits, from the field's own name down to a label that only holds a related word.
 EXACT = 1.0
@@ -28,9 +29,6 @@ _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9ff
 _NUMBER_SIGN = re.compile(r"#|\bn[°º]|(?<=\w )(?:no|num|nbr)\b")
 _LABELLED = re.compile(r"\s*([^:：\n]{1,40}?)\s*(?:[:：]|(?<=#)(?!\s*[:：]))\s*(\S.*)", re.DOTALL)
 _SENTENCE_MARK = re.compile(r"[,;!?，。；！？、“”\"]|^\W*\d+\W*$|\d\d$")
-# These types leave no doubt about what a field holds, whatever the user has called it.
-_CONCEPT_OF_TYPE = {kind: kind for kind in ("price", "phone", "email", "address", "availability", "year")}
-_CONCEPT_OF_TYPE["title"] = "name"
 
 
 @dataclass(frozen=True)
@@ -89,18 +87,19 @@ def label_key(label: str) -> str:
 
 def concept_of(name: str, spec: FieldSpec) -> str | None:
     """What a user's field holds, such as "brand" for `maker = "category"`."""
-    return _concept_of(name, spec.type, spec.labels)
+    return _concept_of(name, spec.declared_type, spec.labels)
 
 
 @lru_cache(maxsize=5000)
-def _concept_of(name: str, kind: FieldType, labels: tuple[str, ...]) -> str | None:
+def _concept_of(name: str, declared_type: str, labels: tuple[str, ...]) -> str | None:
+    kind = TYPES[declared_type].basis
     endings = ["".join(words_of(name)[start:]) for start in range(len(words_of(name)))]
     for key in (*endings[:1], *map(label_key, labels), *endings[1:]):
         for concept in _concepts_by_label().get(key, ()):
             is_part_of_other = key != label_key(name) and concept.name == "name" and kind != "title"
             if kind in concept.types and not is_part_of_other:
                 return concept.name
-    return _CONCEPT_OF_TYPE.get(kind)
+    return TYPES[declared_type].concept
 
 
 def shares_concept(name: str, fields: Mapping[str, FieldSpec]) -> bool:
@@ -115,20 +114,20 @@ def shares_concept(name: str, fields: Mapping[str, FieldSpec]) -> bool:
 
 def label_fit(label: str, name: str, spec: FieldSpec) -> float:
     """From 0, no sign that the label names this field, to 1."""
-    return _label_fit(label, name, spec.type, spec.labels) if len(label) <= _LONGEST_LABEL else 0.0
+    return _label_fit(label, name, spec.declared_type, spec.labels) if len(label) <= _LONGEST_LABEL else 0.0
 
 
 @lru_cache(maxsize=100_000)
-def _label_fit(label: str, name: str, kind: FieldType, hints: tuple[str, ...]) -> float:
+def _label_fit(label: str, name: str, declared_type: str, hints: tuple[str, ...]) -> float:
     key = label_key(label)
-    fits = _fits_by_label(name, kind, hints)
+    fits = _fits_by_label(name, declared_type, hints)
     if key in fits:
         return fits[key]
     words = words_of(label)
     if key in _concepts_by_label() or len(words) > 2 * _MOST_WORDS:
         return 0.0  # "company name" is something else than a name
     # A name that no concept has, such as "imdb", is rare enough to count wherever a label holds it.
-    mention = MENTION if _concept_of(name, kind, hints) else RELATED
+    mention = MENTION if _concept_of(name, declared_type, hints) else RELATED
     best = 0.0
     for start in range(len(words)):
         for stop in range(start + 1, len(words) + 1):
@@ -139,13 +138,13 @@ def _label_fit(label: str, name: str, kind: FieldType, hints: tuple[str, ...]) -
 
 
 @lru_cache(maxsize=5000)
-def _fits_by_label(name: str, kind: FieldType, hints: tuple[str, ...]) -> dict[str, float]:
+def _fits_by_label(name: str, declared_type: str, hints: tuple[str, ...]) -> dict[str, float]:
     own = label_key(name)
     fits = {own + "s": SYNONYM, own.removesuffix("s"): SYNONYM, own: EXACT}
-    if meaning := _concept_of(name, kind, hints):
+    if meaning := _concept_of(name, declared_type, hints):
         concept = concepts()[meaning]
         fits = dict.fromkeys(concept.near, RELATED) | dict.fromkeys(concept.labels, SYNONYM) | fits
-        if meaning == "name" and kind == "organization":
+        if meaning == "name" and TYPES[declared_type].basis == "organization":
             fits = dict.fromkeys(concepts()["company"].labels, SYNONYM) | fits
         if own in concept.near:
             fits[own] = HEAD_WORD  # a title called "model" is seldom what a page labels "Model"

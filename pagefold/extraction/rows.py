@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from xxhash import xxh3_64_hexdigest
 
 from pagefold.extraction.shapes import shape_fit
-from pagefold.schemas.config.fields import FieldType
+from pagefold.schemas.field_types import FieldType
 from pagefold.schemas.records import RawRecord, Texts
 from pagefold.web.urls import canonical_url
 

@@ -6,7 +6,8 @@ from functools import cache, lru_cache, partial
 
 from pagefold.extraction import patterns
 from pagefold.extraction.labels import concept_of, concepts
-from pagefold.schemas.config.fields import FieldSpec, FieldType
+from pagefold.schemas.config.fields import FieldSpec
+from pagefold.schemas.field_types import FieldType
 
 _LONGEST_VALUE = 300  # longer texts are prose, whatever they contain
 PLAIN_FIT = 0.75  # from which a text plainly has a type

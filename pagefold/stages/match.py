@@ -21,7 +21,7 @@ from pagefold.schemas.config import Config
 from pagefold.schemas.entities import Entity, EntityEvent, Review
 from pagefold.schemas.errors import PagefoldError, RefusedError
 from pagefold.schemas.events import DeadLetter
-from pagefold.schemas.records import Change, Decision, RecordKey, Renewal, Replacement, record_origin
+from pagefold.schemas.records import Change, Decision, RecordKey, Renewal, Replacement, key_of, record_origin
 from pagefold.stages.outcome import Outcome, Outputs
 from pagefold.store.base import Expect, Store, Writes
 
@@ -125,10 +125,10 @@ class MatchStage:
                 continue
             entities[event.entity] = None
             for member in event.removed:
-                key = RecordKey(member.source, member.id)
+                key = key_of(member)
                 if memberships.get(key, event.entity) == event.entity:  # else it has joined another already
                     memberships[key] = None
-            memberships |= {RecordKey(member.source, member.id): event.entity for member in event.added}
+            memberships |= {key_of(member): event.entity for member in event.added}
         for entity in self.merger.entities(self.ledger, self._live(outcome.events)):
             entities[entity.id] = entity
         return Outputs(entities, memberships, self._reviews(outcome))

@@ -106,7 +106,7 @@ def _cleaned_again(
     retyped = {
         name
         for name, spec in new.fields.items()
-        if name not in old.fields or old.fields[name].type != spec.type
+        if name not in old.fields or old.fields[name].traits != spec.traits
     }
     cleaner = Cleaner(new)
     for number, row in rows.items():

@@ -1,38 +1,38 @@
 """`[fields]`: the only thing a user must write."""
 
-from typing import Literal
+from functools import cached_property
 
-from pydantic import model_validator
+from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from pagefold.schemas.config.section import Section
-
-FieldType = Literal[
-    "title",
-    "organization",
-    "person",
-    "name",
-    "text",
-    "address",
-    "phone",
-    "email",
-    "url",
-    "identifier",
-    "category",
-    "price",
-    "number",
-    "year",
-    "date",
-    "availability",
-]
-MergeRule = Literal["most_agreed", "newest", "longest", "trusted", "all"]
+from pagefold.schemas.errors import not_allowed
+from pagefold.schemas.field_types import TYPES, FieldType, MergeRule, Traits
 
 
 class FieldSpec(Section):
-    type: FieldType
+    model_config = ConfigDict(serialize_by_alias=True)
+
+    declared_type: str = Field(alias="type")
     labels: tuple[str, ...] = ()  # what pages call this field
     merge: MergeRule | None = None  # None: the type's own rule
+
+    @cached_property
+    def traits(self) -> Traits:
+        return TYPES[self.declared_type]
+
+    @cached_property
+    def type(self) -> FieldType:
+        """What its values are found and compared as."""
+        return self.traits.basis
 
     @model_validator(mode="before")
     @classmethod
     def _expand_short_form(cls, given: object) -> object:
         return {"type": given} if isinstance(given, str) else given
+
+    @field_validator("declared_type", mode="before")
+    @classmethod
+    def _check_type(cls, given: object) -> object:
+        if not isinstance(given, str) or given not in TYPES:
+            raise ValueError(not_allowed(given, TYPES))
+        return given

@@ -10,7 +10,7 @@ from pydantic_core import ErrorDetails
 
 from pagefold.schemas.config import Config
 from pagefold.schemas.config.section import Section
-from pagefold.schemas.errors import PagefoldError, suggest
+from pagefold.schemas.errors import PagefoldError, not_allowed, suggest
 
 Location = tuple[int | str, ...]
 
@@ -51,9 +51,7 @@ def _describe(error: ErrorDetails) -> str:
         allowed = _keys_at(location[:-1])
         message = f"unknown key.{suggest(str(location[-1]), allowed)} Allowed: {', '.join(allowed)}"
     elif error["type"] == "literal_error":
-        allowed = error["ctx"]["expected"].split("'")[1::2]
-        hint = suggest(str(error["input"]), allowed)
-        message = f"{error['input']!r} is not allowed.{hint} Allowed: {', '.join(allowed)}"
+        message = not_allowed(error["input"], error["ctx"]["expected"].split("'")[1::2])
     elif error["type"] in ("model_type", "dict_type"):
         message = "must be a table"
     elif error["type"] == "tuple_type":
@@ -71,7 +69,7 @@ def _keys_at(location: Location) -> list[str]:
             continue
         section = next(_sections_in(field.annotation), section)
         holds_many = getattr(field.annotation, "__origin__", None) in (dict, tuple, list)
-    return list(section.model_fields)
+    return [field.alias or key for key, field in section.model_fields.items()]
 
 
 def _sections_in(annotation: object) -> Iterator[type[Section]]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from pagefold.schemas.records import Change, RecordKey, Replacement, page_origin
+from pagefold.schemas.records import Change, Replacement, key_of, page_origin
 from pagefold.stages.match import MatchStage
 from pagefold.stages.outcome import Outcome
 from pagefold.streams.cluster import Cluster
@@ -20,9 +20,7 @@ def all_messages(cluster: Cluster, stage: MatchStage) -> Iterator[Message]:
     while part := list(islice(rows, _ROWS_PER_READ)):
         entities = list(stage.merger.entities(ledger, part))
         yield from entity_messages(cluster, {entity.id: entity for entity in entities})
-        members = {
-            RecordKey(each.source, each.id): entity.id for entity in entities for each in entity.members
-        }
+        members = {key_of(each): entity.id for entity in entities for each in entity.members}
         yield from membership_messages(cluster, members)
     judged = Outcome(accepted=list(stage.decisions), doubts=dict(stage.reviews.doubts.scan()))
     yield from outcome_messages(cluster, stage, judged)

@@ -11,7 +11,7 @@ from pagefold.entities.ledger import Ledger
 from pagefold.entities.settings import differences, with_settings
 from pagefold.schemas.entities import Entity, Membership
 from pagefold.schemas.errors import PagefoldError
-from pagefold.schemas.records import RecordKey
+from pagefold.schemas.records import RecordKey, key_of
 from pagefold.stages.match import MatchStage
 from pagefold.stages.rescoring import rescore
 from pagefold.stages.restoring import restore
@@ -89,10 +89,7 @@ async def _rebuild(
     outcome = restore(
         stage,
         {each.id: each for each in map(msgspec.json.Decoder(Entity).decode, entities)},
-        {
-            RecordKey(each.source, each.id): each.entity
-            for each in map(msgspec.json.Decoder(Membership).decode, memberships)
-        },
+        {key_of(each): each.entity for each in map(msgspec.json.Decoder(Membership).decode, memberships)},
     )
     writer.commit([*_withdrawn_reviews(cluster, stage, reviews), *writer.messages(outcome)], published)
     await writer.publish()

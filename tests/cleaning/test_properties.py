@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pagefold.cleaning.cleaner import Cleaner
-from pagefold.schemas.config.fields import FieldType
 from pagefold.schemas.config.loading import parse_config
 from pagefold.schemas.errors import RefusedError
+from pagefold.schemas.field_types import FieldType
 from pagefold.schemas.records import Price
 
 FIELDS = {kind: kind for kind in get_args(FieldType)} | {"latitude": "number"}

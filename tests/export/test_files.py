@@ -56,7 +56,7 @@ def test_no_cell_becomes_a_formula_whatever_the_spreadsheets_delimiter(text, del
 
 @given(st.text())
 def test_any_text_gives_well_formed_xml(text):
-    [entity] = ElementTree.fromstring("".join(xml_lines([entity_named(text)])).encode())
+    [entity] = ElementTree.fromstring("".join(xml_lines([entity_named(text)], {})).encode())
     assert len(entity.find("member").get("id")) == len(text)
 
 

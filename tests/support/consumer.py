@@ -5,7 +5,15 @@ from itertools import count
 from pagefold.entities.catalog import Catalog
 from pagefold.schemas.config.loading import parse_config
 from pagefold.schemas.events import Stamp
-from pagefold.schemas.records import Decision, Record, RecordKey, Replacement, page_origin, record_origin
+from pagefold.schemas.records import (
+    Decision,
+    Record,
+    RecordKey,
+    Replacement,
+    key_of,
+    page_origin,
+    record_origin,
+)
 from pagefold.stages.match import MatchStage
 
 DAY = 86_400 * 10**6
@@ -94,9 +102,7 @@ class Consumer:
         stored = {entity.id: entity for entity in self.catalog.entities()}
         assert self.entities == stored
         assert self.members == {e.id: {member.id for member in e.members} for e in stored.values()}
-        placed = [
-            (RecordKey(m.source, m.id), entity.id) for entity in stored.values() for m in entity.members
-        ]
+        placed = [(key_of(m), entity.id) for entity in stored.values() for m in entity.members]
         assert sorted(placed) == sorted(self.memberships.items())
         totals = self.catalog.totals()[0]
         assert (totals.records, totals.entities, totals.reviews) == (

@@ -15,7 +15,7 @@ from pagefold.schemas.config import Config
 from pagefold.schemas.entities import Entity
 from pagefold.schemas.errors import RefusedError
 from pagefold.schemas.events import Arrival, Page
-from pagefold.schemas.records import Record, RecordKey
+from pagefold.schemas.records import Record, RecordKey, key_of
 from pagefold.stages.decoding import EventDecoder
 
 # These keep every answer quick, however large an entity is.
@@ -65,7 +65,7 @@ def entity_page(call: Call) -> object:
             "emptied or forgotten: search for one of its records."
         )
     members = catalog.members(entity.id, page.limit, page.start)
-    keys = [RecordKey(member.source, member.id) for member in members]
+    keys = [key_of(member) for member in members]
     return _summary(entity) | {
         "version": entity.version,
         "provenance": entity.provenance,

@@ -8,8 +8,7 @@ from msgspec import Meta, Struct
 from pagefold.console.api.calls import Call, Endpoint
 from pagefold.console.deciding import MOST_PARTED, Question, decide, made_now, pairs_that_hold, user_name
 from pagefold.console.statements import Who, statement_of
-from pagefold.entities.explaining import key_of
-from pagefold.schemas.records import RecordKey, Verdict
+from pagefold.schemas.records import RecordKey, Verdict, key_of
 
 _PATIENCE_SECONDS = 5.0
 _MOST_DECISIONS_READ = 5000

@@ -10,7 +10,6 @@ from pagefold.schemas.config.fields import FieldSpec
 
 __all__ = ["Guide", "name_columns"]
 
-_NAME_TYPES = ("title", "organization", "person", "name")
 _PLAIN_TYPES = frozenset({"date", "price", "phone", "email", "url"})  # their look outweighs a class name
 _TYPED_VALUES = 5
 _MOST_SOURCES = 3
@@ -47,7 +46,7 @@ def name_columns(
 
 def main_field(fields: Mapping[str, FieldSpec]) -> str | None:
     """The field that holds a record's own name."""
-    names = [name for name, spec in fields.items() if spec.type in _NAME_TYPES]
+    names = [name for name, spec in fields.items() if spec.traits.is_name]
     called_so = [name for name in names if concept_of(name, fields[name]) == "name"]
     return next(iter(called_so or names), None)
 

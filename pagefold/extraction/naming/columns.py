@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from pagefold.extraction.rows import one_or_many, texts_in
 from pagefold.extraction.shapes import typed_part
-from pagefold.schemas.config.fields import FieldType
+from pagefold.schemas.field_types import FieldType
 from pagefold.schemas.records import Texts
 
 Reason = Literal[

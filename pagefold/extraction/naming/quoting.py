@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pagefold.extraction.naming.columns import WHOLE, Column, Cut, first_texts
 from pagefold.extraction.naming.known import plain
 from pagefold.extraction.rows import texts_in
-from pagefold.schemas.config.fields import FieldType
+from pagefold.schemas.field_types import FieldType
 from pagefold.web.text import tidy
 
 # How well a cell matches a quote.

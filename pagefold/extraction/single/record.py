@@ -41,7 +41,6 @@ Fields = Mapping[str, FieldSpec]
 
 STEP = "page"
 
-_NAME_TYPES = ("title", "organization", "person", "name")
 _TELLING_TYPES = ("phone", "email", "address", "date", "url")  # their look is enough, without a label
 _UNDECLARED = {name: FieldSpec.model_validate(name) for name in ("price", "availability", "phone", "email")}
 _MOST_UNDECLARED = 40
@@ -82,7 +81,7 @@ def _everything(document: Document) -> dict[str, Texts]:
 def _subject_field(fields: Fields) -> str | None:
     """The field that the heading fills: the one called a name, or else the first if it can hold one."""
     names = [name for name, spec in fields.items() if concept_of(name, spec) == "name"]
-    first = [name for name in list(fields)[:1] if fields[name].type in _NAME_TYPES]
+    first = [name for name in list(fields)[:1] if fields[name].traits.is_name]
     return next((name for name in names + first if not shares_concept(name, fields)), None)
 
 

@@ -15,7 +15,7 @@ from pagefold.extraction.templates.compiling import PageTexts
 from pagefold.extraction.templates.labelling import Label, usual_hints, usual_label
 from pagefold.extraction.templates.locators import TEXT
 from pagefold.extraction.templates.tokens import Sample, Token, TokenPage
-from pagefold.schemas.config.fields import FieldType
+from pagefold.schemas.field_types import FieldType
 
 _SAMPLED_PAGES = 8
 _HEADING_LEVELS = 5

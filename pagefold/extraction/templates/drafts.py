@@ -13,7 +13,7 @@ from pagefold.extraction.templates.describing import Describer
 from pagefold.extraction.templates.locators import Locator
 from pagefold.extraction.templates.tokens import Token
 from pagefold.extraction.templates.words import part_patterns
-from pagefold.schemas.config.fields import FieldType
+from pagefold.schemas.field_types import FieldType
 
 _MOST_LINES = 12  # a set of at most this many texts may be lines that each mean something else
 _LINES_TAKEN = 4

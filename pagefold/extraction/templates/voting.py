@@ -8,7 +8,7 @@ from statistics import fmean
 
 from pagefold.extraction.labels import is_known_label
 from pagefold.extraction.shapes import shape_fit
-from pagefold.schemas.config.fields import FieldType
+from pagefold.schemas.field_types import FieldType
 from pagefold.web.document import Document
 from pagefold.web.text import shown_texts
 

@@ -4,10 +4,9 @@ import json
 import re
 import textwrap
 from collections.abc import Sequence
-from typing import get_args
 
 from pagefold.schemas.columns import column_key
-from pagefold.schemas.config.fields import FieldType
+from pagefold.schemas.field_types import TYPES
 from pagefold.stages.proposing.fields import Proposal
 
 _BARE_KEY = re.compile(r"[A-Za-z0-9_-]+")
@@ -34,7 +33,7 @@ def config_text(proposals: Sequence[Proposal], records: int, page_url: str | Non
     introduction = (
         f"Proposed by `pagefold init` from {records:,} records. Rename fields, delete those you don't need, "
         f"and check each type, since it decides how values are cleaned and compared. "
-        f"Types: {', '.join(get_args(FieldType))}."
+        f"Types: {', '.join(TYPES)}."
     )
     parts = [textwrap.fill(introduction, _WIDTH, initial_indent="# ", subsequent_indent="# ") + "\n"]
     parts.append("\n".join(["[fields]", *_field_lines(proposals, records), ""]))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from pagefold.extraction.labels import concepts, name_for_label, words_of
 from pagefold.extraction.shapes import guess_type, shape_fit
 from pagefold.matching.forms.people import formal_names
-from pagefold.schemas.config.fields import FieldType
+from pagefold.schemas.field_types import FieldType
 
 _OF_PEOPLE = frozenset({"first_name", "last_name", "birth_date", "birth_place", "gender"})
 _OF_ORGANIZATIONS = frozenset({"address", "street", "phone", "website", "cuisine", "industry", "latitude"})

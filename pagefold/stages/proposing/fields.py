@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from pagefold.extraction.extractor import Extractor
 from pagefold.extraction.labels import concepts, words_of
 from pagefold.schemas.columns import column_key
-from pagefold.schemas.config.fields import FieldType
 from pagefold.schemas.config.loading import parse_config
 from pagefold.schemas.events import Page
+from pagefold.schemas.field_types import FieldType
 from pagefold.stages.proposing.field_types import concept_for, type_for
 from pagefold.stages.proposing.sample import Sample
 from pagefold.store import open_store
