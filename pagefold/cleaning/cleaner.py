@@ -11,9 +11,9 @@ from pagefold.cleaning.conventions import Conventions, Doubt, Reading, conventio
 from pagefold.cleaning.numbers import plain_number, read_coordinate
 from pagefold.cleaning.prices import currency_of
 from pagefold.cleaning.text import (
-    PLACEHOLDERS,
     half_width,
-    is_placeholder_word,
+    read_name,
+    read_text,
     resolve_link,
     tidy,
 )
@@ -38,22 +38,25 @@ class _Field:
     """Reads one field's values."""
 
     def __init__(self, name: str, traits: Traits) -> None:
-        self.kind, self._is_name = traits.basis, traits.is_name
+        self.kind = traits.basis
         self.reader: Reader | None = resolve_name(traits.reader) if traits.reader else None
         if self.kind == "number" and name.lower() in _COORDINATES:
             self.reader = read_coordinate
+        self._read_plain = read_name if traits.is_name else read_text
+        # Values repeat, and a cache is quickest where the text alone is its key.
+        self.read_short_plain = lru_cache(_MOST_REMEMBERED)(self._read_plain)
         self.read_short_text = lru_cache(_MOST_REMEMBERED)(self.read_text)
 
     def read_text(self, given: str, conventions: Conventions) -> Reading:
-        text = tidy(given) if self.reader is None else half_width(tidy(given))
-        if text in PLACEHOLDERS or (not self._is_name and is_placeholder_word(text)):
-            return None
-        if self.reader is None:
+        text = self._read_plain(given)
+        if text is None or self.reader is None:
             return text
+        if not text.isascii() and (text := self._read_plain(half_width(text))) is None:
+            return None
         if len(text) > _LONGEST_TYPED_TEXT:
             return Doubt(None if self.kind in _NEVER_TEXT else text, f"is too long for the type {self.kind}")
         reading = self.reader(text, conventions)
-        return _one_or_many(reading) if isinstance(reading, tuple) else reading
+        return _one_or_many(reading) if type(reading) is tuple else reading
 
     def read_number(self, given: float, conventions: Conventions) -> Reading:
         """A JSON number needs no guess about its decimal mark."""
@@ -93,10 +96,12 @@ class Cleaner:
             given = fields.get(name)
             if given is None:
                 continue
-            if type(given) is str and len(given) <= _LONGEST_REMEMBERED:
-                reading = field.read_short_text(given, conventions)
-            else:
+            if type(given) is not str or len(given) > _LONGEST_REMEMBERED:
                 reading = self._read(name, given, conventions)
+            elif field.reader is None:
+                reading = field.read_short_plain(given)
+            else:
+                reading = field.read_short_text(given, conventions)
             if isinstance(reading, Doubt):
                 self._note(reading, given, name, source, place or url)
                 reading = _one_or_many(reading.kept) if isinstance(reading.kept, tuple) else reading.kept

@@ -30,7 +30,7 @@ _YEAR = r"(?<!\d)(?P<year>\d{4})(?!\d)"
 _GAP = r"[-/., ]*(?:(?:of|de|del) )?"
 _CLOCK = r"(?:\d\d:\d\d:\d\d (?:[a-z]{3,4} )?)?"  # as in "Mon Jan 04 14:00:00 UTC 2027"
 
-_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
+_ISO_DAY = re.compile(r"(\d{4}-\d\d-\d\d)(?:[T ]\d\d:.*)?", re.ASCII)
 _WHOLE_DAYS = (
     "(?<!^-)" + _YEAR + r" ?[-/.年년] ?(?P<month>\d\d?) ?[-/.月월] ?(?P<day>\d\d?)(?!\d)",
     r"^(?P<year>[12]\d{3})(?P<month>\d\d)(?P<day>\d\d)(?:t\d+z?)?$",
@@ -59,17 +59,19 @@ _ORDER_SETTING = 'date_order = "dmy" (or "mdy")'
 
 
 def read_date(text: str, conventions: Conventions) -> Reading:
-    if _ISO_DAY.fullmatch(text):
+    if iso := _ISO_DAY.fullmatch(text):
         try:
-            date.fromisoformat(text)
+            date.fromisoformat(iso[1])
         except ValueError:
             return Doubt(text, "is no day of the calendar")
-        return text
+        return iso[1]
     if seconds := _UNIX_TIME.fullmatch(text):
         return datetime.fromtimestamp(int(seconds[1]), UTC).date().isoformat()
     if days := _SPREADSHEET_DAYS.fullmatch(text):
         day = _SPREADSHEET_DAY_ZERO + timedelta(days=int(days[1]))
         return Doubt(day.isoformat(), "looks like a spreadsheet's count of days")
+    if found := _NUMERIC.fullmatch(text):
+        return _from_numbers(text, found, conventions)
     plain = _CHINESE_DATE_PART.sub(_arabic, text.lower())
     if found := _first_match(_WHOLE_DAYS, _LAST_DAY_OF_RANGE.sub("", plain)):
         return _from_parts(text, **found.groupdict())

@@ -28,7 +28,7 @@ SCALE = (
 )
 _NUMBER = re.compile(rf"(?P<minus>(?<![\w-])[-−])?(?P<digits>{DIGITS})(?P<scale>{SCALE})?")
 EXPONENT_FORM = r"[-+]?\d+(?:\.\d+)?[eE][-+]?\d\d?"
-_MACHINE_NUMBER = re.compile(EXPONENT_FORM + r"|[-+]?\d+\.(?:\d{1,2}|\d{4,})")
+_MACHINE_NUMBER = re.compile(EXPONENT_FORM + r"|[-+]?\d+(?:\.\d\d?|\.\d{4,})?")
 _GROUPED = re.compile(r"\d{1,3}(?:[.,]\d{2,3})*[.,]\d{3}")
 # The top of a rating's scale, and the power of a unit such as m².
 _NO_QUANTITY = re.compile(r" ?(?:/|out of|of|von|sur|de) ?(?:5|10|100)(?:[.,]0)?\b|(?:(?<=m)|(?<=ft))[23]\b")

@@ -2,6 +2,8 @@
 
 import re
 
+import phonenumbers
+
 from pagefold.cleaning.conventions import Conventions, Doubt, Reading
 from pagefold.schemas.records import Scalar
 
@@ -14,6 +16,9 @@ _COUNTRY_SETTING = 'country = "US" (or the right one)'
 
 
 def read_phone(text: str, conventions: Conventions) -> Reading:
+    if len(text) < 2 * _FEWEST_DIGITS + 1:  # too short for two
+        number, doubt = _read_one(text, conventions.country)
+        return doubt.keeping(number) if doubt else number
     readings = [_read_one(number, conventions.country) for number in _split(text)]
     kept = tuple(number for number, _ in readings)
     doubt = next((doubt for _, doubt in readings if doubt), None)
@@ -50,18 +55,20 @@ def _read_one(text: str, country: str | None) -> tuple[Scalar, Doubt | None]:
 
 
 def _as_e164(number: str, country: str | None) -> str | None:
-    import phonenumbers
-
-    stated = "+" in number
     try:
         parsed = phonenumbers.parse(number if country else re.sub(r"^\(?00", "+", number), country)
     except phonenumbers.NumberParseException:
         return None
-    # Without a prefix, a number that lacks its area code can have a possible length: ask for more.
-    possible = (
-        phonenumbers.is_possible_number_with_reason(parsed) == phonenumbers.ValidationResult.IS_POSSIBLE
-    )
-    if not (possible if stated else phonenumbers.is_valid_number(parsed)):
+    if not _is_whole(parsed, "+" in number):
         return None
     e164 = phonenumbers.format_number(parsed, phonenumbers.PhoneNumberFormat.E164)
     return f"{e164} ext. {parsed.extension}" if parsed.extension else e164
+
+
+def _is_whole(number: phonenumbers.PhoneNumber, has_prefix: bool) -> bool:
+    """Without a prefix, a number that lacks its area code can have a possible length: ask for more."""
+    if has_prefix:
+        return (
+            phonenumbers.is_possible_number_with_reason(number) == phonenumbers.ValidationResult.IS_POSSIBLE
+        )
+    return phonenumbers.is_valid_number(number)

@@ -50,7 +50,8 @@ _AMOUNT = re.compile(
     rf"(?P<scale>{SCALE}|(?:[Mw]|(?<=\d)m(?! \w))\b)?"
     rf"(?:[€块](?P<cents>\d\d?)(?![\d.,])| ?(?P<after>{_CURRENCY})(?!\d)|(?P<percent> ?[%折]))?"
 )
-_PLAIN = re.compile(rf"(\$?)(\d{{1,15}}(?:\.\d\d?)?|{EXPONENT_FORM})")
+# Forms that every country reads alike.
+_PLAIN = re.compile(rf"([$€£¥]?)(\d{{1,15}}(?:\.\d\d?)?|\d{{1,3}}(?:,\d{{3}}){{1,4}}\.\d\d|{EXPONENT_FORM})")
 _CURRENT = re.compile(
     r"\b(?:now|sale|our price|jetzt|nur|ahora|maintenant)\b|现价|售价|促销价|到手价|券后", re.I
 )
@@ -75,7 +76,7 @@ _FREE = words("free gratis gratuit kostenlos grátis бесплатно 免费 �
 
 def read_price(text: str, conventions: Conventions) -> Reading:
     if plain := _PLAIN.fullmatch(text):
-        return Price(float(plain[2]), currency_of(plain[1], conventions))
+        return Price(float(plain[2].replace(",", "")), currency_of(plain[1], conventions))
     if text.lower().rstrip("!") in _FREE:
         return Price(0.0, conventions.currency)
     text = _with_plain_cents(with_arabic_digits(_CODE_AND_DOLLAR.sub(r"\1 ", text)))
@@ -125,6 +126,8 @@ def _sign(amount: re.Match[str]) -> str:
 
 def _asking_price(text: str, amounts: list[re.Match[str]]) -> tuple[re.Match[str], str, str | None]:
     """The amount that is the price, with its currency sign and its scale."""
+    if len(amounts) == 1:
+        return amounts[0], _sign(amounts[0]), amounts[0]["scale"]
     priced = (
         [found for found in amounts if _sign(found)]
         or [found for found in amounts if _CENTS.search(found["digits"])]

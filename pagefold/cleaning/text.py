@@ -19,7 +19,7 @@ _INVISIBLE = re.compile(
 )
 
 # Nobody and nothing is called one of these, spelled just so.
-PLACEHOLDERS = words(
+_PLACEHOLDERS = words(
     r"- -- --- – — —— . ... … / ? ?? ??? [] {} N/A n/a N.A. n.a. #N/A #VALUE! #REF! #DIV/0! \N <NA> NULL "
     "null (null) NaN NaT undefined 0000-00-00 暂无 暫無 暂无数据 暂无信息 暂缺 未填写 未提供 不详 不詳"
 ) | {""}
@@ -30,7 +30,7 @@ _PLACEHOLDER_WORDS = words("none null nil nan n/a unknown unspecified tba tbd k.
     "not provided",
     "no data",
 }
-_LONGEST_PLACEHOLDER = max(map(len, _PLACEHOLDER_WORDS))
+_LONGEST_PLACEHOLDER = max(map(len, _PLACEHOLDERS | _PLACEHOLDER_WORDS))
 
 _EMAIL = re.compile(r"[\w.!#$%&'*+=^`{}~-]+@[\w-]+(?:\.[\w-]+)+", re.ASCII)
 _DISGUISED_AT = re.compile(r" ?[\[(]at[\])] ?", re.IGNORECASE)
@@ -47,13 +47,20 @@ _ROUNDED_BY_SPREADSHEET = re.compile(r"\d[.,]\d+E\+\d+")
 
 def tidy(text: str) -> str:
     """With entities read, invisible characters dropped and single spaces. Case and punctuation stay."""
-    if "&" in text or not text.isprintable():
-        for _ in range(_MOST_ESCAPINGS):
-            before, text = text, _ENTITY.sub(_read_entity, _INVISIBLE.sub("", text))
-            if text == before:
-                break
-    text = " ".join(text.split())
-    return text if text.isascii() else unicodedata.normalize("NFC", text)
+    # Of all white space, only the plain space is printable.
+    if "&" in text or "  " in text or not text.isprintable():
+        text = " ".join(_without_markup(text).split())
+    return text.strip() if text.isascii() else unicodedata.normalize("NFC", text.strip())
+
+
+def _without_markup(text: str) -> str:
+    for _ in range(_MOST_ESCAPINGS):
+        if not text.replace("\n", "").isprintable():  # much quicker than the search that it spares
+            text = _INVISIBLE.sub("", text)
+        before, text = text, _ENTITY.sub(_read_entity, text)
+        if text == before:
+            break
+    return text
 
 
 def _read_entity(entity: re.Match[str]) -> str:
@@ -66,8 +73,18 @@ def half_width(text: str) -> str:
     return text if text.isascii() else tidy(unicodedata.normalize("NFKC", text))
 
 
-def is_placeholder_word(text: str) -> bool:
-    return len(text) <= _LONGEST_PLACEHOLDER and text.lower() in _PLACEHOLDER_WORDS
+def read_name(given: str) -> str | None:
+    text = tidy(given)
+    return None if text in _PLACEHOLDERS else text
+
+
+def read_text(given: str) -> str | None:
+    """Of any type but a name."""
+    text = tidy(given)
+    is_placeholder = len(text) <= _LONGEST_PLACEHOLDER and (
+        text in _PLACEHOLDERS or text.lower() in _PLACEHOLDER_WORDS
+    )
+    return None if is_placeholder else text
 
 
 def read_identifier(text: str, _: Conventions) -> Reading:
@@ -86,7 +103,7 @@ def read_email(text: str, _: Conventions) -> Reading:
     if plain.lower().startswith("mailto:"):
         plain = plain.partition("?")[0]
     # An address with other letters than ASCII is kept whole, not cut down to its ASCII part.
-    if re.search(r"[À-ӿ][\w.+-]*@|@[\w.-]*[À-ӿ]", plain):
+    if not plain.isascii() and re.search(r"[À-ӿ][\w.+-]*@|@[\w.-]*[À-ӿ]", plain):
         return text
     return tuple(found.lower() for found in _EMAIL.findall(plain)) or Doubt(text, "is no email address")
 
