@@ -111,8 +111,8 @@ def read_number(text: str, conventions: Conventions) -> Reading:
 
 def read_coordinate(text: str, _: Conventions) -> Reading:
     """Degrees never reach a thousand, so any mark is the decimal mark."""
-    if _MACHINE_NUMBER.fullmatch(text):
-        return plain_number(float(text))
+    if _MACHINE_NUMBER.fullmatch(text) and abs(degrees := float(text)) < 1000:
+        return plain_number(degrees)
     found = _DEGREES.fullmatch(text.removeprefix("+"))
     if found is None:
         return Doubt(text, "is no angle in degrees")

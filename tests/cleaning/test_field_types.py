@@ -270,3 +270,10 @@ def test_a_local_number_gets_no_country_code_without_its_area_code():
 def test_of_several_bare_numbers_the_one_with_cents_is_the_price():
     cleaned = cleaner_of("price").clean({"value": "3 months for 9.99"}, source="shop")
     assert cleaned["value"] == Price(9.99)
+
+
+@pytest.mark.parametrize("given", ["30216000", "30216.5"])
+def test_a_number_too_large_for_degrees_is_no_coordinate(given):
+    cleaner = cleaner_of("number", "latitude")
+    assert cleaner.clean({"latitude": given}, source="maps") == {"latitude": given}
+    assert "is no angle in degrees" in cleaner.notices()[0]
