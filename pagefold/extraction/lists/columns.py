@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from pagefold.extraction.labels import is_known_label
 from pagefold.extraction.lists.alignment import Slot, align
-from pagefold.extraction.lists.outline import BOLD, CELLS, TEXT, Node
+from pagefold.extraction.lists.outline import BOLD, CELLS, TEXT, Node, text_node
 from pagefold.extraction.lists.regions import Row
 from pagefold.extraction.lists.tables import align_cells, headings
 from pagefold.extraction.lists.traits import is_about_another
@@ -178,7 +178,7 @@ def _are_buttons(nodes: Nodes, place: Place, model: Node) -> bool:
 
 def _read_several_texts(nodes: Nodes, place: Place) -> Iterator[Reading]:
     sample = _sample(nodes)
-    children: Children = {row: node.children or [_bare_text(node)] for row, node in nodes.items()}
+    children: Children = {row: node.children or [text_node(node.source, node.first_text)] for row, node in nodes.items()}
     if not _is_running_text(sample):
         yield from _read_children(children, place)
         return
@@ -203,10 +203,6 @@ def _read_several_texts(nodes: Nodes, place: Place) -> Iterator[Reading]:
         yield from _read_children(children, replace(place, is_part=not whole.is_joined))
     elif children := _regular_children(children):
         yield from _read_children(children, place)
-
-
-def _bare_text(node: Node) -> Node:
-    return Node(TEXT, node.source, (), node.first_text, 1, node.mass)
 
 
 def _is_running_text(sample: list[Node]) -> bool:

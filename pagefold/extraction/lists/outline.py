@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
@@ -15,7 +16,7 @@ TEXT = "-text"
 CELLS = frozenset({"td", "th"})
 BOLD = frozenset({"b", "strong"})
 # Some sites serve their whole list to crawlers inside <noscript>.
-_SKIPPED = (UNREAD_TAGS - {"noscript"}) | {"input", "br", "link", "meta", "source", None}
+_SKIPPED = (UNREAD_TAGS - {"noscript"}) | {"input", "br", "link", "meta", "source", ""}
 _KEPT_EMPTY = CELLS | {"img"}
 _DEEPEST = 200  # below this an element is read as one text, which bounds every recursion over the outline
 _CONTROLS = frozenset({"a", "label", "button"})
@@ -39,11 +40,14 @@ class Node(Struct, eq=False, gc=False):
     mass: int  # how long they are
     menu_mass: int = 0  # the part of that which is in short links
     kinds: int = 0  # a bit for each kind of element (tag and role) that holds text here
+    known_role: str | None = None  # reading attributes is slow, so wrappers get theirs when asked
     shape: int = -1  # set by `TreeMatcher`
 
     @property
     def role(self) -> str:
-        return "" if self.tag == TEXT else _role(self.source.attributes.get("class"))
+        if self.known_role is None:
+            self.known_role = _role(self.source.attributes.get("class"))
+        return self.known_role
 
     def attribute(self, name: str) -> str:
         return "" if self.tag == TEXT else self.source.attributes.get(name) or ""
@@ -63,7 +67,9 @@ class Node(Struct, eq=False, gc=False):
         if self.tag == tag:
             return self
         for child in self.children:
-            if found := child.first(tag):
+            if child.tag == tag:
+                return child
+            if child.children and (found := child.first(tag)):
                 return found
         return None
 
@@ -79,6 +85,10 @@ class Node(Struct, eq=False, gc=False):
         return node
 
 
+def text_node(source: LexborNode, text: str) -> Node:
+    return Node(TEXT, source, (), text, 1, len(text) if text.isascii() else mass_of(text), 0, 0, "")
+
+
 @lru_cache(maxsize=4096)
 def _role(classes: str | None) -> str:
     """The first class says what an element is, and later ones its state. Serial numbers say neither."""
@@ -91,56 +101,91 @@ def mass_of(text: str) -> int:
     return len(text) if text.isascii() else (len(text) + len(text.encode("utf-8", "replace"))) // 2
 
 
-class _Kinds(dict[tuple[str, str | None], int]):
-    """The bit for a tag and its classes."""
+class _Kinds(dict[tuple[str, str | None], tuple[int, str]]):
+    """The bit and the role for a tag and its classes."""
 
-    def __missing__(self, key: tuple[str, str | None]) -> int:
-        kind = key[0], _role(key[1])
-        self[key] = self.setdefault(kind, 1 << (_CELL_BITS + len(self) % _KIND_BITS))
+    def __missing__(self, key: tuple[str, str | None]) -> tuple[int, str]:
+        tag, role = key[0], _role(key[1])
+        self[key] = self.setdefault((tag, role), (1 << (_CELL_BITS + len(self) % _KIND_BITS), role))
         return self[key]
 
 
-def read_outline(body: LexborNode) -> Node:
-    return _read(body, "body", 0, _Kinds()) or Node("body", body, (), "", 0, 0)
+class OutlineReader:
+    """For one page. The `kinds` of all that it reads can be compared."""
 
+    def __init__(self) -> None:
+        self._kinds = _Kinds()
+        self._tags: dict[int, str] = {}  # by Lexbor's id, which is quicker to ask for than the name
 
-def _read(element: LexborNode, tag: str, depth: int, bits: _Kinds) -> Node | None:
-    """One function, as it runs for every element of every page."""
-    children: list[Node] = []
-    first_text = ""
-    texts = mass = own_mass = menu_mass = kinds = 0
-    for source in element.iter(True, True):
-        text = source.text_content
-        if text is None:
-            child_tag: str = source.tag  # type: ignore[assignment]
-            if child_tag in _SKIPPED:
-                continue
-            if depth > _DEEPEST:
-                text = text_of(source)
-            elif child := _read(source, child_tag, depth + 1, bits):
-                first_text = first_text or child.first_text
-                texts += child.texts
-                mass += child.mass
-                menu_mass += child.menu_mass
-                kinds |= child.kinds
-                if child_tag in CELLS and child.mass:
-                    kinds |= 1 << (len(children) % _CELL_BITS)  # a cell's place is its role
+    def read(self, element: LexborNode) -> Node:
+        tag = element.tag or ""
+        return self._read(element, tag, 0) or Node(tag, element, (), "", 0, 0)
+
+    def _tag_of(self, source: LexborNode) -> str:
+        tag = self._tags[source.tag_id] = sys.intern(source.tag or "")
+        return tag
+
+    def _read(self, element: LexborNode, tag: str, depth: int) -> Node | None:
+        """One function, as it runs for every element of every page."""
+        first = element.first_child
+        if first is None:
+            return _empty(element, tag)
+        if depth > _DEEPEST:
+            return self._leaf(element, tag, text_of(element))
+        if first.next is None and (text := first.text_content) is not None:
+            return self._leaf(element, tag, text.strip())
+        children: list[Node] = []
+        first_text = ""
+        texts = mass = own_mass = menu_mass = kinds = 0
+        for source in element.iter(True, True):
+            if (text := source.text_content) is None:
+                child_tag = self._tags.get(source.tag_id) or self._tag_of(source)
+                if child_tag in _SKIPPED or (child := self._read(source, child_tag, depth + 1)) is None:
+                    continue
+                if child.mass:
+                    first_text = first_text or child.first_text
+                    texts += child.texts
+                    mass += child.mass
+                    menu_mass += child.menu_mass
+                    kinds |= child.kinds
+                    if child_tag in CELLS:
+                        kinds |= 1 << (len(children) % _CELL_BITS)  # a cell's place is its role
                 children.append(child)
-        if text and (text := text.strip()):
-            text_mass = len(text) if text.isascii() else mass_of(text)
-            children.append(Node(TEXT, source, (), text, 1, text_mass))
-            first_text = first_text or text
-            texts += 1
-            own_mass += text_mass
-    if not children and tag not in _KEPT_EMPTY:
-        return None
-    if own_mass:
-        mass += own_mass
-        if children[-1].mass == own_mass < _LONGEST_TALLY and _TALLY.fullmatch(children[-1].first_text):
-            menu_mass += own_mass
-        else:
-            kinds |= bits[tag, element.attributes.get("class")]
-    if mass <= MENU_ITEM and tag in _CONTROLS:
-        menu_mass = mass
-    is_leaf = own_mass and len(children) == 1
-    return Node(tag, element, () if is_leaf else children, first_text, texts, mass, menu_mass, kinds)
+            elif text := text.strip():
+                children.append(child := text_node(source, text))
+                first_text = first_text or text
+                texts += 1
+                own_mass += child.mass
+        if not children:
+            return _empty(element, tag)
+        role = None
+        if own_mass:
+            if len(children) == 1:
+                return self._leaf(element, tag, first_text)
+            mass += own_mass
+            if children[-1].mass == own_mass < _LONGEST_TALLY and _TALLY.fullmatch(children[-1].first_text):
+                menu_mass += own_mass
+            else:
+                kind, role = self._kinds[tag, element.attributes.get("class")]
+                kinds |= kind
+        if mass <= MENU_ITEM and tag in _CONTROLS:
+            menu_mass = mass
+        return Node(tag, element, children, first_text, texts, mass, menu_mass, kinds, role)
+
+    def _leaf(self, element: LexborNode, tag: str, text: str) -> Node | None:
+        if not text:
+            return _empty(element, tag)
+        mass = len(text) if text.isascii() else mass_of(text)
+        if text[0] == "(" and mass < _LONGEST_TALLY and _TALLY.fullmatch(text):
+            return Node(tag, element, (), text, 1, mass, mass)
+        kind, role = self._kinds[tag, element.attributes.get("class")]
+        menu_mass = mass if mass <= MENU_ITEM and tag in _CONTROLS else 0
+        return Node(tag, element, (), text, 1, mass, menu_mass, kind, role)
+
+
+def _empty(element: LexborNode, tag: str) -> Node | None:
+    return Node(tag, element, (), "", 0, 0) if tag in _KEPT_EMPTY else None
+
+
+def read_outline(body: LexborNode) -> Node:
+    return OutlineReader().read(body)
