@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from pagefold.extraction.labels import is_known_label
 from pagefold.extraction.lists.alignment import Slot, align
-from pagefold.extraction.lists.outline import BOLD, CELLS, TEXT, Node, text_node
+from pagefold.extraction.lists.outline import BOLD, CELLS, TEXT, Attributes, Node, text_node
 from pagefold.extraction.lists.regions import Row
 from pagefold.extraction.lists.tables import align_cells, headings
 from pagefold.extraction.lists.traits import is_about_another
@@ -28,9 +28,10 @@ _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "dt"})
 _EMPHASIS = frozenset({TEXT, "b", "strong", "em", "mark", "font", "i", "u", "span", "sup", "sub"})
 _PARAGRAPHS = frozenset({"p", "blockquote", "pre"})
 _SPLIT_NUMBER = re.compile(r"\D{0,4}\d[\d.,]*\D{0,4}")
-_ATTRIBUTES = {"img": ("alt", "src"), "time": ("datetime", "title"), TEXT: ()}
+_ATTRIBUTES = {"img": ("alt", "src"), "time": ("datetime", "title")}
 _IMAGE_SOURCES = ("data-src", "data-original", "data-lazy-src", "src")  # a lazy image's `src` is a stand-in
 _SAMPLE = 6
+_HINTING_CLASSES = 3
 _MOST_CHILDREN = 60  # that are aligned, which keeps the time linear
 _MOST_WHOLES = 5  # inside one another, as each is read anew
 _MOST_PARTS = 12  # of a line of text
@@ -136,7 +137,8 @@ def _label_in(slot: Slot) -> str:
 
 
 def _entered(place: Place, nodes: Nodes, model: Node) -> Place:
-    names = (*model.attribute("itemprop").split(), *model.attribute("class").split()[:3])
+    attributes = model.attributes
+    names = _hints(attributes.get("itemprop"), attributes.get("class"))
     return replace(
         place,
         hints=(LIST_PRICE,) * (model.tag in _STRUCK) + names + place.hints,
@@ -144,6 +146,10 @@ def _entered(place: Place, nodes: Nodes, model: Node) -> Place:
         in_bold=place.in_bold or model.tag in BOLD,
         anchors=nodes if model.tag == "a" else place.anchors,
     )
+
+
+def _hints(properties: str | None, classes: str | None) -> tuple[str, ...]:
+    return (*(properties or "").split(), *(classes or "").split()[:_HINTING_CLASSES])
 
 
 def _read_repeats(slot: Slot, place: Place) -> Iterator[Reading]:
@@ -236,21 +242,29 @@ def _read_single_text(nodes: Nodes, place: Place, model: Node) -> Iterator[Readi
         place = _entered(place, _first_in(nodes, "a") if holder.tag == "a" else nodes, holder)
     if model.mass and not _are_buttons(nodes, place, model):
         yield Reading(place, {row: tidy(node.first_text) for row, node in nodes.items() if node.mass})
+    yield from _read_attributes(nodes, place, model)
+
+
+def _read_attributes(nodes: Nodes, place: Place, model: Node) -> Iterator[Reading]:
+    """Those that say more than the text."""
     carriers = {node.tag: node for node in reversed(list(model.descendants()))}
     for tag, carrier in carriers.items():
-        for name in _ATTRIBUTES.get(tag, ("title", "content")):
-            if _attribute(carrier, name) not in ("", carrier.first_text):
-                found = _first_in(nodes, tag)
-                values: dict[int, Texts] = {
-                    r: text for r, n in found.items() if (text := _attribute(n, name))
-                }
-                yield Reading(replace(place, path=f"{place.path}/{tag}@{name}"), values, name)
+        attributes = carrier.attributes
+        names = [
+            name
+            for name in _ATTRIBUTES.get(tag, ("title", "content"))
+            if _value(attributes, name) not in ("", carrier.first_text)
+        ]
+        by_row = {row: node.attributes for row, node in _first_in(nodes, tag).items()} if names else {}
+        for name in names:
+            values: dict[int, Texts] = {row: text for row in by_row if (text := _value(by_row[row], name))}
+            yield Reading(replace(place, path=f"{place.path}/{tag}@{name}"), values, name)
 
 
-def _attribute(node: Node, name: str) -> str:
+def _value(attributes: Attributes, name: str) -> str:
     if name == "src":
-        return next(filter(None, map(node.attribute, _IMAGE_SOURCES)), "").strip()
-    return tidy(node.attribute(name))
+        return next(filter(None, map(attributes.get, _IMAGE_SOURCES)), "").strip()
+    return tidy(value) if (value := attributes.get(name)) else ""
 
 
 def _first_in(nodes: Nodes, tag: str) -> Nodes:

@@ -12,6 +12,8 @@ from selectolax.lexbor import LexborNode
 
 from pagefold.web.text import UNREAD_TAGS, text_of, tidy
 
+Attributes = dict[str, str | None]
+
 TEXT = "-text"
 CELLS = frozenset({"td", "th"})
 BOLD = frozenset({"b", "strong"})
@@ -49,8 +51,12 @@ class Node(Struct, eq=False, gc=False):
             self.known_role = _role(self.source.attributes.get("class"))
         return self.known_role
 
+    @property
+    def attributes(self) -> Attributes:
+        return {} if self.tag == TEXT else self.source.attributes
+
     def attribute(self, name: str) -> str:
-        return "" if self.tag == TEXT else self.source.attributes.get(name) or ""
+        return self.attributes.get(name) or ""
 
     def whole_text(self) -> str:
         return text_of(self.source) if self.texts > 1 else tidy(self.first_text)

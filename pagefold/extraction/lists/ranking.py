@@ -75,7 +75,11 @@ def _with_data(readings: Iterable[Reading], rows: int, base_url: str) -> dict[Re
 def _data_in(reading: Reading, base_url: str) -> dict[int, Texts]:
     values = reading.values
     if reading.attribute != "src":
-        return {row: text for row, text in values.items() if isinstance(text, list) or _WORD.search(text)}
+        return {
+            row: text
+            for row, text in values.items()
+            if isinstance(text, list) or text[:1].isalnum() or _WORD.search(text)
+        }
     urls = {
         src: src if src.startswith("http") else absolute_url(base_url, src)
         for src in set(map(str, values.values()))

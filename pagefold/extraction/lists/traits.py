@@ -15,11 +15,10 @@ TITLE_MASS = 40  # a title looks no more like one for being longer than this
 PROSE_MASS = 150  # and less so past this
 DISTINCT = 0.7  # the share of values that differ, in a column of the rows' own links
 _FIGURE = re.compile(r"\d")
-_TITLE_WORDS = re.compile(r"title|name|subject|headline|标题|名称", re.IGNORECASE)
+_TITLE_WORDS = re.compile(r"title|name|subject|headline|标题|名称")
 _OTHER_WORDS = re.compile(
     r"author|user|member|profile|poster|avatar|seller|vendor|company|employer|brand|categor|\btags?\b"
-    r"|reviewer|publisher|\bvenue|作者|用户|公司|分类",
-    re.IGNORECASE,
+    r"|reviewer|publisher|\bvenue|作者|用户|公司|分类"
 )
 
 
@@ -67,9 +66,9 @@ class Traits(NamedTuple):
 
 
 def names_title(names: str) -> bool:
-    return _TITLE_WORDS.search(names) is not None
+    return _TITLE_WORDS.search(names.lower()) is not None
 
 
 def is_about_another(names: str) -> bool:
     """Whether a label, class, key or URL points at something that rows can share, such as their author."""
-    return _OTHER_WORDS.search(names) is not None
+    return _OTHER_WORDS.search(names.lower()) is not None
