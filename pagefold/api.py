@@ -45,7 +45,13 @@ class Pipeline:
     ) -> None:
         if isinstance(config, str | PathLike):
             config = load_config(Path(config))
-        self.config = config if isinstance(config, Config) else parse_config(config)
+        elif isinstance(config, Mapping):
+            config = parse_config(config)
+        elif not isinstance(config, Config):
+            raise TypeError("config is a config file's path, or its content as a dict")
+        if batch < 1:
+            raise ValueError("batch is at least 1")
+        self.config = config
         self._batch = batch
         self._resources = ExitStack()
         self._store = self._resources.enter_context(
@@ -80,8 +86,11 @@ class Pipeline:
 
     def lookup(self, fields: Mapping[str, Any], source: str = "") -> list[Hit]:
         """The stored entities that a record with these fields is most like, best first. Stores nothing."""
-        for name in fields.keys() - self.config.fields.keys():
-            raise PagefoldError(f'"{name}" is not in [fields].{suggest(name, self.config.fields)}')
+        if unknown := [name for name in fields if name not in (*self.config.fields, "source", "id")]:
+            raise PagefoldError(
+                f'"{unknown[0]}" is not in [fields].{suggest(unknown[0], self.config.fields)}'
+            )
+        source = source or str(fields.get("source", ""))
         catalog, record = self._catalog(), Record(source, "", self._cleaner.clean(fields, source=source))
         return catalog.steadily(lambda: catalog.lookup(record))
 

@@ -38,6 +38,12 @@ def test_a_lookup_names_a_field_that_is_not_declared():
         pipeline.lookup({"nmae": "Oak Stool"})
 
 
+def test_a_lookup_takes_a_record_as_it_would_be_fed():
+    with Pipeline(CONFIG) as pipeline:
+        pipeline.feed([STOOL])
+        assert pipeline.lookup(STOOL | {"source": "south"})[0].entity.id == "e1"
+
+
 def test_a_pipeline_goes_on_after_its_input_raised():
     def broken():
         yield STOOL

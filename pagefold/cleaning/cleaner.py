@@ -1,6 +1,6 @@
 """Turns a record's values, as they came, into clean values of their declared types."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from pkgutil import resolve_name
 from typing import Any
@@ -12,14 +12,15 @@ from pagefold.cleaning.numbers import plain_number, read_coordinate
 from pagefold.cleaning.prices import currency_of
 from pagefold.cleaning.text import (
     half_width,
+    plain_text,
     read_name,
     read_text,
     resolve_link,
-    tidy,
 )
 from pagefold.schemas.config import Config
 from pagefold.schemas.errors import RefusedError
 from pagefold.schemas.field_types import Traits
+from pagefold.schemas.flat import scalars_of
 from pagefold.schemas.records import Price, Scalar, Value
 from pagefold.web.urls import host_of
 
@@ -162,11 +163,11 @@ class Cleaner:
         key = (source, name, doubt.cause)
         if key in self._notices or len(self._notices) >= _MOST_NOTICES:
             return
-        quote = tidy(str(given))[:_LONGEST_QUOTE]
-        kept = next(_scalars(doubt), None)
+        quote = plain_text(str(given))[:_LONGEST_QUOTE]
+        kept = next(iter(_scalars(doubt)), None)
         if kept is None:
             outcome = "it is left out"
-        elif isinstance(kept, str) and kept in half_width(tidy(str(given))):
+        elif isinstance(kept, str) and kept in half_width(plain_text(str(given))):
             outcome = "it is kept as text"
         else:
             outcome = f"it is read as {kept.amount if isinstance(kept, Price) else kept}"
@@ -178,10 +179,8 @@ def _first_of(given: Mapping[str, Any], *keys: str) -> object:
     return next((given[key] for key in keys if given.get(key) is not None), None)
 
 
-def _scalars(reading: Reading) -> Iterator[Scalar]:
-    value = reading.kept if isinstance(reading, Doubt) else reading
-    if value is not None:
-        yield from value if isinstance(value, tuple) else (value,)
+def _scalars(reading: Reading) -> tuple[Scalar, ...]:
+    return scalars_of(reading.kept if isinstance(reading, Doubt) else reading)
 
 
 def _one_or_many(scalars: tuple[Scalar, ...]) -> Value | None:

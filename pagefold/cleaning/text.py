@@ -45,7 +45,7 @@ _SPREADSHEET_TEXT = re.compile(r'="([^"]+)"')
 _ROUNDED_BY_SPREADSHEET = re.compile(r"\d[.,]\d+E\+\d+")
 
 
-def tidy(text: str) -> str:
+def plain_text(text: str) -> str:
     """With entities read, invisible characters dropped and single spaces. Case and punctuation stay."""
     # Of all white space, only the plain space is printable.
     if "&" in text or "  " in text or not text.isprintable():
@@ -70,17 +70,17 @@ def _read_entity(entity: re.Match[str]) -> str:
 
 def half_width(text: str) -> str:
     """Full-width digits, letters and punctuation as their plain forms."""
-    return text if text.isascii() else tidy(unicodedata.normalize("NFKC", text))
+    return text if text.isascii() else plain_text(unicodedata.normalize("NFKC", text))
 
 
 def read_name(given: str) -> str | None:
-    text = tidy(given)
+    text = plain_text(given)
     return None if text in _PLACEHOLDERS else text
 
 
 def read_text(given: str) -> str | None:
     """Of any type but a name."""
-    text = tidy(given)
+    text = plain_text(given)
     is_placeholder = len(text) <= _LONGEST_PLACEHOLDER and (
         text in _PLACEHOLDERS or text.lower() in _PLACEHOLDER_WORDS
     )

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import click
+from click.core import ParameterSource
 
 from pagefold.cli import options
 from pagefold.cli.output import Progress
@@ -68,10 +69,8 @@ def command(
         raise click.UsageError("say where the entities are, with --state or --broker.")
     if form == "sql" and not to:
         raise click.UsageError("name the database with --to, such as --to sqlite:///entities.db.")
-    if form != "sql" and (follow or template):
-        raise click.UsageError(
-            "--follow and --template need a database (--to). `pagefold tail` follows as JSON."
-        )
+    if form != "sql":
+        _refuse_database_options(form)
 
     with ExitStack() as opened, Progress() as progress:
         if broker and (follow or not state):
@@ -85,6 +84,16 @@ def command(
             _write_database(origin, to, table, template, follow, progress)
         else:
             _print(origin, FILE_FORMATS[form], bom, progress)
+
+
+def _refuse_database_options(form: str) -> None:
+    source_of = click.get_current_context().get_parameter_source
+    for name in ("to", "table", "template", "follow"):
+        if source_of(name) is ParameterSource.COMMANDLINE:
+            raise click.UsageError(
+                f"--{name} is for a database, and {form} goes to standard output: add > FILE to save it, "
+                "or follow it with `pagefold tail`."
+            )
 
 
 def _from_store(catalog: Catalog, follow: bool) -> _Origin:

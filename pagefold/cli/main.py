@@ -7,7 +7,7 @@ from importlib import import_module
 
 import click
 
-from pagefold.schemas.errors import PagefoldError
+from pagefold.schemas.errors import PagefoldError, suggest
 
 # `pagefold/cli/NAME.py` holds each as `command`. The summaries are here so that --help imports none.
 COMMANDS = {
@@ -42,6 +42,13 @@ class Commands(click.Group):
             return None
         command: click.Command = import_module(f"pagefold.cli.{cmd_name.replace('-', '_')}").command
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and not ctx.resilient_parsing:
+            ctx.fail(f"No such command {args[0]!r}.{suggest(args[0], COMMANDS)}")
+        return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):

@@ -37,7 +37,7 @@ class Session:
         return self.deployment.catalog()
 
     def reviews(self, limit: int) -> list[Review]:
-        return self.deployment.catalog().steadily(lambda: self.catalog.reviews(limit))
+        return self.catalog.steadily(lambda: self.catalog.reviews(limit))
 
     def decide(self, pairs: list[Question], verdict: Verdict) -> None:
         decided = decide(self.deployment, made_now(pairs, verdict, self.who))
@@ -131,11 +131,8 @@ def _export(session: Session) -> None:
 
 
 def _import(session: Session, path: str) -> None:
-    try:
-        with click.open_file(path, "rb") as lines:
-            decisions, refused = read_statements(session.catalog, lines, path, session.who)
-    except OSError as error:
-        raise PagefoldError(f"{path}: {error.strerror}") from None
+    with click.open_file(path, "rb") as lines:
+        decisions, refused = read_statements(session.catalog, lines, path, session.who)
     with Progress(strict=session.strict) as progress:
         progress.counts["new decisions"] = len(decisions)
         progress.refuse(refused)

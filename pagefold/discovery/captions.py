@@ -4,7 +4,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from pagefold.web.document import tidy
+from pagefold.web.text import tidy
 
 MOST_CHARACTERS = 200
 

@@ -1,7 +1,6 @@
 """The template-driven mapping: the user's own SQL, with every value bound as a parameter."""
 
 import re
-import tomllib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -10,6 +9,7 @@ import sqlalchemy as sql
 from pagefold.export.rows import MEMBER_COLUMNS, SQL_TYPES, VALUE_COLUMNS, Row, Rows
 from pagefold.schemas.entities import Entity
 from pagefold.schemas.errors import PagefoldError, suggest
+from pagefold.schemas.files import read_toml_file
 from pagefold.schemas.flat import ENTITY_COLUMNS, Column, distinct_names
 
 
@@ -30,7 +30,7 @@ class TemplateMapping:
             "delete": ENTITY_COLUMNS[:1],
             "ids": (),
         }
-        given = _read_toml(path)
+        given = read_toml_file(path, hint='A template reads: entity = "INSERT …"')
         mistakes = [
             f"{key}: unknown key.{suggest(key, offered)} Allowed: {', '.join(offered)}"
             for key in given
@@ -69,17 +69,6 @@ class TemplateMapping:
     def _run(self, connection: sql.Connection, key: str, rows: list[Row]) -> None:
         for statement in self._statements[key] if rows else ():
             connection.execute(statement, rows)
-
-
-def _read_toml(path: Path) -> dict[str, object]:
-    try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise PagefoldError(f"{path}: {error.strerror}") from None
-    except ValueError as error:
-        raise PagefoldError(
-            f'{path}: not valid TOML: {error}. A template reads: entity = "INSERT …"'
-        ) from None
 
 
 def _statements(

@@ -1,5 +1,6 @@
 """`[fields]`: the only thing a user must write."""
 
+from collections.abc import Mapping
 from functools import cached_property
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
@@ -28,7 +29,7 @@ class FieldSpec(Section):
     @model_validator(mode="before")
     @classmethod
     def _expand_short_form(cls, given: object) -> object:
-        return {"type": given} if isinstance(given, str) else given
+        return given if isinstance(given, Mapping | FieldSpec) else {"type": given}
 
     @field_validator("declared_type", mode="before")
     @classmethod

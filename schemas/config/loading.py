@@ -1,6 +1,5 @@
 """Reads a config, and reports all its mistakes at once."""
 
-import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, get_args
@@ -11,6 +10,7 @@ from pydantic_core import ErrorDetails
 from pagefold.schemas.config import Config
 from pagefold.schemas.config.section import Section
 from pagefold.schemas.errors import PagefoldError, not_allowed, suggest
+from pagefold.schemas.files import read_toml_file
 
 Location = tuple[int | str, ...]
 
@@ -20,15 +20,7 @@ class ConfigError(PagefoldError):
 
 
 def load_config(path: Path) -> Config:
-    try:
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise ConfigError(f"{path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise ConfigError(f"{path}: not UTF-8 text. Save it as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise ConfigError(f"{path}: not valid TOML: {error}") from None
-    return parse_config(table, name=str(path), folder=path.parent)
+    return parse_config(read_toml_file(path), name=str(path), folder=path.parent)
 
 
 def parse_config(table: Mapping[str, Any], *, name: str = "config", folder: Path = Path()) -> Config:
@@ -54,6 +46,8 @@ def _describe(error: ErrorDetails) -> str:
         message = not_allowed(error["input"], error["ctx"]["expected"].split("'")[1::2])
     elif error["type"] in ("model_type", "dict_type"):
         message = "must be a table"
+    elif error["type"] == "missing":
+        message = "missing"
     elif error["type"] == "tuple_type":
         message = "must be a list"
     return f"{'.'.join(map(str, location))}: {message}"

@@ -2,7 +2,6 @@ import pytest
 import sqlalchemy
 
 from tests.support.command import write_json_lines
-from tests.support.services import skipping_if_unavailable
 
 CONFIG = """
 [fields]
@@ -32,14 +31,6 @@ class Database:
         with self._engine.begin() as connection:
             result = connection.execute(sqlalchemy.text(statement))
             return list(map(tuple, result)) if result.returns_rows else None
-
-
-@pytest.fixture(scope="session")
-def postgres_server():
-    from tests.support.services.postgres_server import PostgresServer
-
-    with skipping_if_unavailable(), PostgresServer() as server:
-        yield server
 
 
 @pytest.fixture

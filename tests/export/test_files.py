@@ -65,7 +65,8 @@ def test_any_text_gives_well_formed_xml(text):
     [
         ((), "--state or --broker"),
         (("--state", "s", "--format", "sql"), "--to"),
-        (("--state", "s", "--format", "csv", "--follow"), "need a database"),
+        (("--state", "s", "--format", "csv", "--follow"), "--follow is for a database"),
+        (("--state", "s", "--format", "csv", "--to", "out.csv"), "add > FILE"),
     ],
 )
 def test_options_that_do_not_fit_are_explained(pagefold, arguments, message):

@@ -7,6 +7,7 @@ from typing import Annotated
 import msgspec
 
 from pagefold.schemas.errors import PagefoldError
+from pagefold.schemas.files import read_text_file
 
 
 class _Label(msgspec.Struct):
@@ -17,14 +18,8 @@ class _Label(msgspec.Struct):
 
 def read_labels(path: Path) -> dict[str, dict[int, bool]]:
     """For each URL, whether the form at each index is searchable. A later line corrects an earlier one."""
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise PagefoldError(f"{path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise PagefoldError(f"{path}: not UTF-8 text. Save it as UTF-8.") from None
     labels: defaultdict[str, dict[int, bool]] = defaultdict(dict)
-    for number, line in enumerate(text.split("\n"), start=1):
+    for number, line in enumerate(read_text_file(path).split("\n"), start=1):
         if not line.strip():
             continue
         try:

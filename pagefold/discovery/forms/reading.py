@@ -14,8 +14,8 @@ from selectolax.lexbor import LexborNode
 from pagefold.discovery.captions import MOST_CHARACTERS, as_caption, caption_of
 from pagefold.schemas.config.limits import Limits
 from pagefold.schemas.sources import Option
-from pagefold.web.document import tidy
 from pagefold.web.parsing import parse_html
+from pagefold.web.text import tidy
 
 Attributes = dict[str, str | None]
 

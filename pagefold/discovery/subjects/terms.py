@@ -2,15 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import lru_cache
 
+from pagefold.cleaning.chinese import HAN, simplified
 from pagefold.discovery.subjects.stop_words import STOP_WORDS
-from pagefold.web.document import Document, text_of
+from pagefold.web.document import Document
+from pagefold.web.text import text_of
 
-_HAN = "\u3400-\u9fff"
-_HAN_RUN = re.compile(f"[{_HAN}]{{2,}}")
-_SPACED_WORD = re.compile(rf"[^\W\d_{_HAN}]{{3,}}")
+_HAN_RUN = re.compile(f"[{HAN}]{{2,}}")
+_SPACED_WORD = re.compile(rf"[^\W\d_{HAN}]{{3,}}")
 # Jieba's tags for nouns, verbs, abbreviations and set phrases.
 _CONTENT_TAGS = ("n", "v", "j", "l")
 _MOST_CHARACTERS = 50_000  # a page has shown its subject by then
@@ -47,14 +47,6 @@ def _chinese_terms(text: str) -> list[str]:
 
     return [
         word
-        for word, tag in rjieba.tag(_simplifier()(text))
+        for word, tag in rjieba.tag(simplified(text))
         if len(word) > 1 and tag.startswith(_CONTENT_TAGS) and word not in STOP_WORDS
     ]
-
-
-@cache
-def _simplifier() -> Callable[[str], str]:
-    from opencc import OpenCC
-
-    convert: Callable[[str], str] = OpenCC("t2s").convert
-    return convert

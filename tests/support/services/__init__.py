@@ -45,3 +45,11 @@ def redis_url(redis_server):
     """The address of an empty Redis."""
     redis_server.client.flushall()
     return redis_server.url
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    from tests.support.services.postgres_server import PostgresServer
+
+    with skipping_if_unavailable(), PostgresServer() as server:
+        yield server
