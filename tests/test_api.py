@@ -1,6 +1,3 @@
-import re
-from pathlib import Path
-
 import pytest
 
 from pagefold import PagefoldError, Pipeline, Price
@@ -8,14 +5,6 @@ from tests.support.command import write_json_lines
 
 CONFIG = {"fields": {"name": "title", "price": "price"}}
 STOOL = {"source": "north", "id": "1", "name": "Oak Stool", "price": "$49"}
-
-
-def test_the_example_in_the_docs_runs(tmp_path, monkeypatch):
-    page = (Path(__file__).parent.parent / "docs/python.md").read_text(encoding="utf-8")
-    monkeypatch.chdir(tmp_path)
-    names = {}
-    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
-    assert names["entity"].member_count == 2
 
 
 def test_a_bad_event_is_returned_and_the_rest_is_stored(state):

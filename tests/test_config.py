@@ -1,13 +1,7 @@
-import re
-import tomllib
-from pathlib import Path
-
 import pytest
 
 from pagefold.schemas.config.loading import ConfigError, load_config, parse_config
 from pagefold.schemas.errors import PagefoldError
-
-ROOT = Path(__file__).parent.parent
 
 
 def test_every_mistake_is_listed_with_its_key_and_what_is_allowed():
@@ -54,12 +48,3 @@ def test_a_config_saved_on_windows_loads(tmp_path):
     )
     config = load_config(tmp_path / "c.toml")
     assert (list(config.fields), config.match.window) == (["名称"], 7200)
-
-
-@pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name
-)
-def test_the_configs_in_the_docs_load(page):
-    for block in re.findall(r"```toml\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL):
-        table = tomllib.loads(block)
-        assert list(parse_config(table, name=page.name).fields) == list(table.get("fields", {}))

@@ -15,7 +15,9 @@ LONGEST_WHO = 200
 Who = Annotated[str, Meta(min_length=1, max_length=LONGEST_WHO)]
 
 
-class _Imported(Struct):
+class Statement(Struct):
+    """A line of a file to import."""
+
     left: RecordKey
     right: RecordKey
     verdict: Literal["same", "different", "unsure"]
@@ -44,7 +46,7 @@ def read_statements(
     for number, line in enumerate(lines, 1):
         if line.strip():
             try:
-                read = msgspec.json.decode(line.removeprefix(b"\xef\xbb\xbf"), type=_Imported)
+                read = msgspec.json.decode(line.removeprefix(b"\xef\xbb\xbf"), type=Statement)
                 pair = read.left, read.right
                 places[decision_on(pair, read.verdict, read.who or who, read.when or now)] = number
             except (msgspec.DecodeError, UnicodeDecodeError, OverflowError, RecursionError) as error:
