@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from pagefold.entities.ledger import NO_ENTITY, KeyRow, Ledger, PageRow, RecordRow
+from pagefold.entities.ledger import KeyRow, Ledger, PageRow, RecordRow
 from pagefold.matching.linker import Revision
 from pagefold.schemas.events import Stamp
 from pagefold.schemas.records import Record, Renewal, Replacement, is_page_origin, page_origin, record_origin
@@ -33,6 +33,11 @@ class Admission:
         """Withdraws records and leaves no trace of them."""
         for number in numbers:
             self._ledger.keys.put(self._withdraw(number).origin, None)
+
+    def repeat(self, numbers: Sequence[int]) -> None:
+        """Has these records linked again, as if they had been updated."""
+        for number, row in zip(numbers, self._ledger.records.need(numbers), strict=True):
+            self.before[number] = self.now[number] = row
 
     def revision(self) -> Revision:
         return Revision(
@@ -113,8 +118,8 @@ class Admission:
         return stored
 
     def _remember(self, number: int, stored: RecordRow) -> None:
-        if stored.entity != NO_ENTITY:
-            self.before.setdefault(number, stored)
+        if number not in self.now:  # else it is new, or remembered already
+            self.before[number] = stored
 
 
 def as_stored(ledger: Ledger, renewals: Sequence[Renewal]) -> list[Replacement]:

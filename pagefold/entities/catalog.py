@@ -8,11 +8,12 @@ from typing import TypeVar
 from msgspec import Struct
 
 from pagefold.entities.decisions import Decisions, describe
-from pagefold.entities.ledger import EntityRow, Ledger, RecordRow, derived_part, parse_entity_id
+from pagefold.entities.ledger import NO_ENTITY, EntityRow, Ledger, RecordRow, derived_part, parse_entity_id
 from pagefold.entities.merging import Merger
 from pagefold.entities.refusals import Refusals
 from pagefold.entities.reviews import ReviewQueue
 from pagefold.entities.settings import with_settings
+from pagefold.entities.sharing import require_one_shard
 from pagefold.entities.statistics import History, Point, Totals
 from pagefold.matching.linker import Linker
 from pagefold.matching.methods import open_linker
@@ -135,8 +136,7 @@ class Catalog:
         return [
             Membership(row.record.source, row.record.id, shard.placed(row).entity)
             for shard in self._shards()
-            for row in shard.ledger.records.get_many(list(filter(None, shard.ledger.numbers_of(keys))))
-            if row
+            for row in shard.ledger.placed_rows(keys).values()
         ]
 
     def resolve(self, name: str) -> list[RecordKey]:
@@ -161,15 +161,18 @@ class Catalog:
             shard.ledger.records.get_many([number for pair, _ in kept for number in pair])
             for pair, probability in kept:
                 left, right = shard.ledger.records.get_many(pair if pair[0] in own else pair[::-1])
-                if left and right:
+                if left and right and right.entity != NO_ENTITY:
                     links.append(
                         Link(left.member, right.member, shard.placed(right).entity, float(probability))
                     )
         return sorted(links, key=lambda link: -link.probability)
 
     def explain(self, left: RecordKey, right: RecordKey) -> Explanation:
-        (shard, first, _), (other, second, _) = self._need(left), self._need(right)
-        if shard.ledger.shard != other.ledger.shard:
+        for shard, _, _ in self._need(left), self._need(right):  # one may be a guest on the other's shard
+            first, second = shard.ledger.numbers_of([left, right])
+            if first and second:
+                break
+        else:
             raise PagefoldError(f"{left} and {right} are on different shards, so they are never compared")
         if first == second:
             raise PagefoldError(f"{left} is named twice: give two different records")
@@ -237,9 +240,13 @@ class Catalog:
     def contradictions(self, decisions: Sequence[Decision]) -> dict[Decision, str]:
         """Those that go against stored decisions, or against earlier ones of these, and why."""
         reasons: dict[Decision, str] = {}
-        for shard in self._shards():
+        shards = list(self._shards())
+        for shard in shards:
             for decision in decisions:
                 try:
+                    if decision.verdict == "same" and len(shards) > 1:
+                        joined = map(shard.decisions.joined_to, (decision.left, decision.right))
+                        require_one_shard([each.ledger for each in shards], set().union(*joined))
                     shard.decisions.record(decision)  # never committed
                 except RefusedError as error:
                     reasons[decision] = str(error)
@@ -292,7 +299,7 @@ class Catalog:
     def _find(self, key: RecordKey) -> tuple[_Shard, int, RecordRow] | None:
         for shard in self._shards():
             number = shard.ledger.numbers_of([key])[0]
-            if number and (row := shard.ledger.records.get(number)):
+            if number and (row := shard.ledger.records.get(number)) and row.entity != NO_ENTITY:
                 return shard, number, row
         return None
 
@@ -311,16 +318,17 @@ class Catalog:
                 if row and row.number
             ]
             keys += [row.key for row in shard.ledger.records.get_many(numbers) if row]
-        return keys
+        return list(dict.fromkeys(keys))
 
     def _with_id(self, record_id: str) -> RecordKey:
         """Reads every key: only for a person who leaves the source out."""
-        keys = [
+        found = {
             RecordKey(source, record_id)
             for shard in self._shards()
             for origin, row in shard.ledger.keys.scan()
             if row.number and (source := origin.removesuffix(f"\0{record_id}")) != origin
-        ]
+        }
+        keys = sorted(found)
         if not keys:
             raise NotFoundError(f'"{record_id}" is not a stored record (source:id), page or entity')
         if len(keys) > 1:

@@ -64,16 +64,16 @@ class Decisions:
 
     def _contradicted_by(self, decision: Decision) -> list[Decision]:
         if decision.verdict == "different":
-            return self._joined_to(decision.left).get(decision.right, [])
+            return self.joined_to(decision.left).get(decision.right, [])
         if decision.verdict == "same":
-            left_side, right_side = self._joined_to(decision.left), self._joined_to(decision.right)
+            left_side, right_side = self.joined_to(decision.left), self.joined_to(decision.right)
             for key, chain in left_side.items():
                 for other in self.about(key):
                     if other.verdict == "different" and _partner(other, key) in right_side:
                         return [other, *chain, *right_side[_partner(other, key)]]
         return []
 
-    def _joined_to(self, start: RecordKey) -> dict[RecordKey, list[Decision]]:
+    def joined_to(self, start: RecordKey) -> dict[RecordKey, list[Decision]]:
         """The records that were said to be the same as this one, each with the decisions that say so."""
         chains: dict[RecordKey, list[Decision]] = {start: []}
         waiting = [start]

@@ -87,6 +87,11 @@ class Ledger:
         rows = self.keys.get_many([record_origin(key.source, key.id) for key in keys])
         return [row.number if row else None for row in rows]
 
+    def placed_rows(self, keys: Sequence[RecordKey]) -> dict[RecordKey, RecordRow]:
+        """Those of these records that are in an entity of this shard. Guests are not."""
+        rows = self.records.get_many(list(filter(None, self.numbers_of(keys))))
+        return {row.key: row for row in rows if row and row.entity != NO_ENTITY}
+
     def read_records(self, numbers: Sequence[int]) -> list[Record | None]:
         return [row.record if row else None for row in self.records.get_many(numbers)]
 

@@ -5,7 +5,7 @@ from bisect import bisect_left, insort
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from pagefold.entities.ledger import Ledger
+from pagefold.entities.ledger import NO_ENTITY, Ledger
 from pagefold.schemas.events import Stamp
 from pagefold.schemas.records import Replacement, is_page_origin
 from pagefold.store.workspace import NUMBER, TEXT, Table, Workspace, packed
@@ -69,6 +69,7 @@ class _Clock:
 @dataclass
 class Expiry:
     entities: list[int] = field(default_factory=list)  # have no record inside the window
+    guests: list[int] = field(default_factory=list)  # old records whose entity is on another shard
     origins: list[str] = field(default_factory=list)  # pages and deletions whose stamps were dropped
 
 
@@ -128,8 +129,11 @@ class Window:
                 ledger.keys.put(origin, None)
                 expiry.origins.append(origin)
         by_entity: dict[int, list[str]] = {}
-        for origin, record in zip(old.values(), ledger.records.need(list(old)), strict=True):
-            by_entity.setdefault(record.entity, []).append(origin)
+        for (number, origin), record in zip(old.items(), ledger.records.need(list(old)), strict=True):
+            if record.entity == NO_ENTITY:
+                expiry.guests.append(number)
+            else:
+                by_entity.setdefault(record.entity, []).append(origin)
         for entity, stored in zip(by_entity, ledger.entities.need(list(by_entity)), strict=True):
             stamps = self._stamps(stored.members)
             inside = [stamp for stamp in stamps if not self._is_old(stamp)]

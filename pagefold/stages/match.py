@@ -8,11 +8,11 @@ import msgspec
 
 from pagefold.entities.admission import Admission, as_stored
 from pagefold.entities.decisions import Decisions
-from pagefold.entities.identity import regroup
 from pagefold.entities.ledger import EntityRow, Ledger, derived_part, parse_entity_id
 from pagefold.entities.merging import Merger
 from pagefold.entities.reviews import ReviewQueue
 from pagefold.entities.settings import differences, dump_settings, with_settings
+from pagefold.entities.sharing import Claim, Sharing
 from pagefold.entities.statistics import History
 from pagefold.entities.window import Window
 from pagefold.matching.linker import Pair
@@ -53,6 +53,7 @@ class MatchStage:
             )
         self.decisions = Decisions(ledger)
         self.reviews = ReviewQueue(ledger, self.decisions)
+        self.sharing = Sharing(ledger, self.decisions, stored.match)
         self.obsolete_tables: list[str] = []  # the next commit drops them
         self._history = History(ledger.workspace)
         self.configure(stored)
@@ -66,9 +67,11 @@ class MatchStage:
         self._linker = open_linker(config, derived, self.ledger.read_records)
         self._window = Window(self.ledger, config.match.window, derived) if config.match.window else None
 
-    def apply(self, changes: Sequence[Change]) -> Outcome:
+    def apply(self, changes: Sequence[Change], claims: Sequence[Claim] = ()) -> Outcome:
+        """`claims` are those of other shards."""
         if changes:
             self.require_right_to_write()
+        self.sharing.hear(claims)
         outcome = Outcome()
         for kind, run in groupby(changes, type):
             if kind is Decision:
@@ -82,6 +85,10 @@ class MatchStage:
                 self._replace_within(self._window, replacements, outcome)
             else:
                 self._replace(replacements, outcome)
+        if claims:
+            admission = Admission(self.ledger)
+            admission.repeat(self.sharing.misplaced([claim.key for claim in claims]))
+            self._link(admission, {}, outcome)
         return outcome
 
     def settle(self) -> Outcome:
@@ -188,8 +195,10 @@ class MatchStage:
         revision.settle = settle
         if revision.added or revision.removed or verdicts or settle:
             regrouping = self._linker.update(revision)
-            outcome.events += regroup(self.ledger, regrouping.groups, admission.before, admission.now)
-            outcome.doubts |= self.reviews.revise(regrouping.doubts)
+            outcome.events += self.sharing.regroup(
+                self._linker, regrouping.groups, admission.before, admission.now
+            )
+            outcome.doubts |= self.reviews.revise(self.sharing.own_doubts(regrouping.doubts))
             self.ledger.head.totals.count_scores(regrouping.scores)
 
     def _replace_within(self, window: Window, replacements: Sequence[Replacement], outcome: Outcome) -> None:
@@ -210,7 +219,7 @@ class MatchStage:
     def _expire(self, window: Window, renewed: set[str], outcome: Outcome) -> None:
         expiry = window.expire(renewed)
         outcome.forgotten += expiry.origins
-        if not expiry.entities:
+        if not (expiry.entities or expiry.guests):
             return
         rows = dict(zip(expiry.entities, self.ledger.entities.need(expiry.entities), strict=True))
         unpublished = [(entity, row) for entity, row in self._live(outcome.events) if entity in rows]
@@ -218,7 +227,7 @@ class MatchStage:
             entity.id: entity for entity in self.merger.entities(self.ledger, unpublished)
         }
         first_event = len(outcome.events)
-        self._forget([number for row in rows.values() for number in row.members], outcome)
+        self._forget([number for row in rows.values() for number in row.members] + expiry.guests, outcome)
         for event in outcome.events[first_event:]:
             if event.type == "deleted":
                 event.type = "expired"

@@ -6,7 +6,6 @@ from itertools import islice
 from msgspec.structs import replace
 
 from pagefold.cleaning.cleaner import Cleaner
-from pagefold.entities.identity import regroup
 from pagefold.entities.ledger import Ledger, RecordRow, derived_part
 from pagefold.entities.merging import Merger
 from pagefold.entities.settings import differences, with_settings
@@ -60,13 +59,17 @@ def _open_as_stored(config: Config, store: Store, shard: int, published: bool) -
     stored = with_settings(config, Ledger(store, shard).head.settings)
     if not config.fields:
         raise PagefoldError("the config has no [fields]")
-    moves_keys = stored.match.shards > 1 and stored.match.partition_by != config.match.partition_by
+    moves_keys = stored.match.shards > 1 and _key_attribute(stored) != _key_attribute(config)
     if moves_keys or stored.match.shards != config.match.shards:
         raise PagefoldError(
             "this change would move records between shards, which can't be done in place. "
             "Start a pipeline with another prefix, and send it the input."
         )
     return MatchStage(stored, store, shard, published=published)
+
+
+def _key_attribute(config: Config) -> list[tuple[str, str]]:
+    return [(name, spec.type) for name, spec in config.fields.items() if name == config.match.partition_by]
 
 
 def _rebuild(stage: MatchStage, config: Config, derived: Workspace, fence: list[Expect]) -> Outcome:
@@ -96,7 +99,9 @@ def _rebuild(stage: MatchStage, config: Config, derived: Workspace, fence: list[
         derived.commit(expect=fence)
     groups = [group for number, group in group_of.items() if number == group[0]]
     changed = cleaned | dict(_merged_otherwise(ledger, rows, stage.merger, Merger(config)))
-    return Outcome(events=regroup(ledger, groups, {}, changed), doubts=stage.reviews.revise(doubts))
+    # To `regroup`, a changed record without an earlier state is a new one.
+    events = stage.sharing.regroup(linker, groups, {number: rows[number] for number in changed}, changed)
+    return Outcome(events=events, doubts=stage.reviews.revise(stage.sharing.own_doubts(doubts)))
 
 
 def _cleaned_again(
