@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import msgspec
 
+from pagefold.entities.sharing import Claim
 from pagefold.matching.partition import partition_of
-from pagefold.schemas.records import Change, Record, RecordKey, Replacement
+from pagefold.schemas.records import Change, Decision, Record, RecordKey, Replacement
 from pagefold.streams.cluster import Cluster
 from pagefold.streams.publishing import Message
 
@@ -21,7 +22,14 @@ class Recheck(msgspec.Struct, array_like=True, tag="recheck"):
     key: RecordKey
 
 
-Entry = Change | Recheck
+class Parted(msgspec.Struct, array_like=True, tag="parted"):
+    """A shard holds only one record of a person's "same". One that holds the other must report it."""
+
+    decision: Decision
+    missing: RecordKey
+
+
+Entry = Change | Claim | Recheck | Parted
 decode_entries = msgspec.json.Decoder(list[Entry]).decode
 _encode = msgspec.json.Encoder().encode
 
@@ -41,7 +49,7 @@ def to_shard(cluster: Cluster, shard: int, entries: Iterable[Entry]) -> Iterator
 
 
 def route(cluster: Cluster, changes: Sequence[Change]) -> list[Message]:
-    """Every shard hears of every change, but gets only its own records.
+    """Every shard hears of every change, but gets only its own records and those without a key.
 
     So the shard that held a record lets go of it when its key changes, and nobody has to know which that was.
     """
@@ -56,13 +64,14 @@ def route(cluster: Cluster, changes: Sequence[Change]) -> list[Message]:
             continue
         copies = [msgspec.structs.replace(change, records=[]) for _ in parts]
         for record in change.records:
-            copies[shard_of(record, match.partition_by, match.shards)].records.append(record)
+            shard = shard_of(record, match.partition_by, match.shards)
+            for copy in copies if shard is None else [copies[shard]]:
+                copy.records.append(record)
         for part, copy in zip(parts, copies, strict=True):
             part.append(copy)
     return [message for shard, part in enumerate(parts) for message in to_shard(cluster, shard, part)]
 
 
-def shard_of(record: Record, key_field: str | None, shards: int) -> int:
-    """Records without a key go to shard 0."""
+def shard_of(record: Record, key_field: str | None, shards: int) -> int | None:
     value = record.values.get(key_field or "")
-    return 0 if value is None else partition_of(value) % shards
+    return None if value is None else partition_of(value) % shards

@@ -8,7 +8,7 @@ from pagefold.stages.match import MatchStage
 from pagefold.stages.outcome import Outcome
 from pagefold.streams.cluster import Cluster
 from pagefold.streams.publishing import Message
-from pagefold.streams.shards.mirror import change_message
+from pagefold.streams.shards.mirror import change_message, claim_message
 from pagefold.streams.shards.outputs import entity_messages, membership_messages, outcome_messages
 
 _ROWS_PER_READ = 1000
@@ -23,8 +23,9 @@ def all_messages(cluster: Cluster, stage: MatchStage) -> Iterator[Message]:
         members = {key_of(each): entity.id for entity in entities for each in entity.members}
         yield from membership_messages(cluster, members)
     judged = Outcome(accepted=list(stage.decisions), doubts=dict(stage.reviews.doubts.scan()))
-    yield from outcome_messages(cluster, stage, judged)
+    yield from outcome_messages(cluster, ledger.shard, judged, stage.outputs(judged))
     yield from (change_message(cluster, ledger.shard, change) for change in stored_changes(stage))
+    yield from (claim_message(cluster, ledger.shard, claim) for claim in stage.sharing.claims())
 
 
 def stored_changes(stage: MatchStage) -> Iterator[Change]:

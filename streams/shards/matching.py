@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -10,10 +10,9 @@ import msgspec
 from aiokafka import ConsumerRecord
 
 from pagefold.schemas.events import DeadLetter
-from pagefold.schemas.records import Change, RecordKey
 from pagefold.stages.match import MatchStage
 from pagefold.stages.outcome import Outcome
-from pagefold.streams.changes import Entry, Recheck, decode_entries
+from pagefold.streams.changes import Entry, decode_entries
 from pagefold.streams.dead_letters import letter_for_change
 from pagefold.streams.entry import place_of
 from pagefold.streams.publishing import Message
@@ -23,7 +22,7 @@ from pagefold.streams.runtime.lull import Lull
 from pagefold.streams.runtime.quarantine import Quarantine
 from pagefold.streams.runtime.worker import Worker
 from pagefold.streams.shards.mirror import Checkpoint
-from pagefold.streams.shards.outputs import membership_messages
+from pagefold.streams.shards.steps import apply_entries, step_messages
 from pagefold.streams.shards.writer import ShardWriter
 
 log = logging.getLogger(__name__)
@@ -65,7 +64,7 @@ class Matching:
                 )
         if self._lull.is_due(batch):
             for shard in shards:
-                await self._quarantines[shard].chore(batch.epoch, partial(self._settle, shard))
+                await self._quarantines[shard].chore(batch.epoch, partial(self._fold, shard, []))
             self._lull.end()
 
     async def close(self) -> None:
@@ -89,22 +88,14 @@ class Matching:
         await self._writers.pop(shard).close()
 
     async def _fold(self, shard: int, items: Sequence[_Item]) -> None:
-        changes = [item.entry for item in items if isinstance(item.entry, Change)]
-        await self._step(shard, items, lambda stage: stage.apply(changes))
-
-    async def _settle(self, shard: int) -> None:
-        await self._step(shard, [], MatchStage.settle)
-
-    async def _step(
-        self, shard: int, items: Sequence[_Item], change: Callable[[MatchStage], Outcome]
-    ) -> None:
+        """One step of a shard. Without items, it settles."""
         writer = await self._open(shard)
+        entries = [item.entry for item in items if item.entry]
         try:
             with self._quarantines[shard].watching(items):
-                outcome = change(writer.stage)
-                rechecks = [item.entry.key for item in items if isinstance(item.entry, Recheck)]
-                unreadable = [self._letter(item, "not a list of changes") for item in items if not item.entry]
-                messages = [*writer.messages(outcome), *self._held(writer.stage, rechecks), *unreadable]
+                outcome = apply_entries(writer.stage, entries) if items else writer.stage.settle()
+                messages = step_messages(self._cluster, writer.stage, outcome, entries)
+                messages += (self._letter(item, "not a list of changes") for item in items if not item.entry)
                 if not messages:  # all of it was stale
                     return
                 writer.commit(messages, _after(writer.checkpoint, items) if items else writer.checkpoint)
@@ -123,11 +114,6 @@ class Matching:
         text = msgspec.json.encode([item.entry]) if item.entry else item.record.value or b""
         letter = DeadLetter(place_of(item.record), reason, text.decode(errors="replace"))
         return letter_for_change(self._cluster, letter, item.record.partition)
-
-    def _held(self, stage: MatchStage, keys: list[RecordKey]) -> Iterator[Message]:
-        ledger = stage.ledger
-        rows = ledger.records.need(list(filter(None, ledger.numbers_of(keys))))
-        return membership_messages(self._cluster, {row.key: ledger.entity_id(row.entity) for row in rows})
 
 
 def _items(record: ConsumerRecord) -> list[_Item]:

@@ -1,4 +1,4 @@
-"""The mirror topic: a partition for each shard, with its records and decisions, to rebuild its store from.
+"""The mirror topic: a partition for each shard, with its records, decisions and claims, to rebuild it from.
 
 Every transaction of a shard ends with a checkpoint there, which tells whether a store is up to date.
 """
@@ -8,6 +8,7 @@ from collections.abc import Iterator
 import msgspec
 
 from pagefold.entities.ledger import Ledger
+from pagefold.entities.sharing import Claim
 from pagefold.schemas.records import Change, Decision, Replacement, is_page_origin
 from pagefold.stages.outcome import Outcome
 from pagefold.streams.cluster import Cluster
@@ -15,7 +16,7 @@ from pagefold.streams.publishing import Message
 from pagefold.streams.reading import Reader, read_table
 from pagefold.streams.shards.outputs import pair_key
 
-_CHECKPOINT = b"checkpoint"  # every origin holds a NUL, and every pair starts with a bracket
+_CHECKPOINT = b"checkpoint"  # every origin holds a NUL, and every pair or claim starts with a bracket
 _encode = msgspec.json.Encoder().encode
 
 
@@ -46,6 +47,11 @@ def change_message(cluster: Cluster, shard: int, change: Change) -> Message:
     return Message(cluster.topics.mirror, key, _encode(change), shard)
 
 
+def claim_message(cluster: Cluster, shard: int, claim: Claim) -> Message:
+    value = None if claim.strength is None else _encode(claim)
+    return Message(cluster.topics.mirror, _encode((claim.shard, claim.key)), value, shard)
+
+
 def mirror_messages(cluster: Cluster, ledger: Ledger, outcome: Outcome) -> Iterator[Message]:
     for change in outcome.accepted:
         yield change_message(cluster, ledger.shard, change)
@@ -62,8 +68,8 @@ def mirror_messages(cluster: Cluster, ledger: Ledger, outcome: Outcome) -> Itera
             yield Message(cluster.topics.mirror, origin.encode(), None, ledger.shard)
 
 
-async def read_changes(cluster: Cluster, shard: int) -> Iterator[Change]:
+async def read_changes(cluster: Cluster, shard: int) -> Iterator[Change | Claim]:
     """The changes that make up the shard, in the order it took them."""
     rows = await read_table(cluster, cluster.topics.mirror, shard)
     rows.pop(_CHECKPOINT, None)
-    return map(msgspec.json.Decoder(Change).decode, rows.values())
+    return map(msgspec.json.Decoder(Change | Claim).decode, rows.values())

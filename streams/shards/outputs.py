@@ -7,9 +7,7 @@ import msgspec
 from pagefold.schemas.entities import MOST_MEMBERS_ON_TOPIC, Entity, Membership
 from pagefold.schemas.flat import FlatForm
 from pagefold.schemas.records import Decision, RecordKey
-from pagefold.stages.match import MatchStage
-from pagefold.stages.outcome import Outcome
-from pagefold.streams.changes import Recheck, to_shard
+from pagefold.stages.outcome import Outcome, Outputs
 from pagefold.streams.cluster import Cluster
 from pagefold.streams.dead_letters import letter_for_change
 from pagefold.streams.publishing import Message
@@ -17,19 +15,14 @@ from pagefold.streams.publishing import Message
 _encode = msgspec.json.Encoder().encode
 
 
-def outcome_messages(cluster: Cluster, stage: MatchStage, outcome: Outcome) -> Iterator[Message]:
-    topics, shard = cluster.topics, stage.ledger.shard
-    outputs = stage.outputs(outcome)
+def outcome_messages(cluster: Cluster, shard: int, outcome: Outcome, outputs: Outputs) -> Iterator[Message]:
+    topics = cluster.topics
     yield from entity_messages(cluster, outputs.entities)
     yield from membership_messages(cluster, outputs.memberships)
     for event in outcome.events:
         yield Message(topics.events, event.entity.encode(), _encode(event))
     for pair, review in outputs.reviews.items():
         yield Message(topics.reviews, pair_key(*pair), _encode(review) if review else None)
-
-    if withdrawn := [key for key, entity in outputs.memberships.items() if entity is None]:
-        for other in set(range(cluster.config.match.shards)) - {shard}:
-            yield from to_shard(cluster, other, map(Recheck, withdrawn))
 
     if shard == 0:  # every shard gets every decision, and judges it alike
         yield from (

@@ -21,6 +21,7 @@ from pagefold.streams.publishing import Message
 from pagefold.streams.reading import read_table
 from pagefold.streams.shards import mirror
 from pagefold.streams.shards.contents import stored_changes
+from pagefold.streams.shards.steps import apply_entries, step_messages
 from pagefold.streams.shards.writer import OUTBOXES, OutOfStepError, ShardWriter
 
 _CHANGES_PER_COMMIT = 1000
@@ -83,7 +84,7 @@ async def _rebuild(
     )
     stage = writer.stage = MatchStage(cluster.config, store, shard, published=True)
     while part := list(islice(changes, _CHANGES_PER_COMMIT)):
-        stage.apply(part)
+        apply_entries(stage, part)
         stage.commit()
 
     outcome = restore(
@@ -91,7 +92,9 @@ async def _rebuild(
         {each.id: each for each in map(msgspec.json.Decoder(Entity).decode, entities)},
         {key_of(each): each.entity for each in map(msgspec.json.Decoder(Membership).decode, memberships)},
     )
-    writer.commit([*_withdrawn_reviews(cluster, stage, reviews), *writer.messages(outcome)], published)
+    writer.commit(
+        [*_withdrawn_reviews(cluster, stage, reviews), *step_messages(cluster, stage, outcome)], published
+    )
     await writer.publish()
     totals = stage.ledger.head.totals
     return Rebuilt(shard, totals.records, totals.entities, len(outcome.events))
@@ -99,9 +102,9 @@ async def _rebuild(
 
 def _withdrawn_reviews(cluster: Cluster, stage: MatchStage, reviews: dict[bytes, bytes]) -> Iterator[Message]:
     """Tombstones for the shard's reviews on the topic. Those that are still open are published after them."""
-    firsts = [msgspec.json.decode(key, type=list[RecordKey])[0] for key in reviews]
-    for key, held in zip(reviews, stage.ledger.numbers_of(firsts), strict=True):
-        if held:
+    for key in reviews:
+        pair = list(filter(None, stage.ledger.numbers_of(msgspec.json.decode(key, type=list[RecordKey]))))
+        if len(pair) == 2 and stage.sharing.asks_about(pair):
             yield Message(cluster.topics.reviews, key, None)
 
 
@@ -116,6 +119,6 @@ async def apply_config(cluster: Cluster, store: Store, shard: int) -> int | None
         writer.stage, outcome = rescore(cluster.config, store, shard, published=True)
         if stored.fields != cluster.config.fields:  # values were cleaned again
             outcome.accepted += stored_changes(writer.stage)
-        writer.commit(writer.messages(outcome), writer.checkpoint)
+        writer.commit(step_messages(cluster, writer.stage, outcome), writer.checkpoint)
         await writer.publish()
     return len(outcome.events)

@@ -6,15 +6,14 @@ the shard next compares the two sides, and finishes a step that was cut short.
 """
 
 import logging
-from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice
+from collections.abc import Callable, Iterable
+from itertools import islice
 from typing import Self
 
 import msgspec
 
 from pagefold.schemas.errors import PagefoldError
 from pagefold.stages.match import MatchStage
-from pagefold.stages.outcome import Outcome
 from pagefold.store.base import Store
 from pagefold.streams.cluster import Cluster
 from pagefold.streams.dead_letters import publish_fitted
@@ -22,7 +21,6 @@ from pagefold.streams.publishing import Message, Publisher
 from pagefold.streams.shards import mirror
 from pagefold.streams.shards.contents import all_messages
 from pagefold.streams.shards.mirror import Checkpoint
-from pagefold.streams.shards.outputs import outcome_messages
 
 log = logging.getLogger(__name__)
 
@@ -113,12 +111,6 @@ class ShardWriter:
         """False if another writer has committed since, or the store has lost a commit."""
         fence = self.stage.fence
         return self._store.get(fence.table, fence.key) == fence.value
-
-    def messages(self, outcome: Outcome) -> Iterator[Message]:
-        return chain(
-            outcome_messages(self._cluster, self.stage, outcome),
-            mirror.mirror_messages(self._cluster, self.stage.ledger, outcome),
-        )
 
     def commit(self, messages: Iterable[Message], reached: Checkpoint) -> None:
         """The first half of a step. `reached` has the number of the step before."""

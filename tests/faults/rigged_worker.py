@@ -17,7 +17,6 @@ from pagefold.stages.intake import Intake
 from pagefold.stages.match import MatchStage
 from pagefold.streams.extracting import Extracting
 from pagefold.streams.runtime.consumer import BatchConsumer
-from pagefold.streams.shards.matching import Matching
 from pagefold.streams.shards.writer import ShardWriter
 
 # Each step lies before or after a call.
@@ -31,7 +30,7 @@ STEPS = {
     "records matched": ("before", ShardWriter, "commit"),
     "state stored": ("after", ShardWriter, "commit"),
     "outputs sent": ("before", AIOKafkaProducer, "commit_transaction"),
-    "outputs committed": ("after", Matching, "_fold"),
+    "outputs committed": ("after", ShardWriter, "publish"),
     "offsets committed": ("after", BatchConsumer, "_commit_handled"),
     "shard taken over": ("after", ShardWriter, "take_over"),
 }
@@ -73,7 +72,7 @@ def _around(owner, name, before=lambda *_: None, after=lambda: None):
 
 
 def _poison(stage):
-    def check(_self, items):
+    def check(_self, items, *_):
         text = repr(items)
         if f"{stage}-raises" in text:
             raise ValueError("poison")

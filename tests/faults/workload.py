@@ -19,6 +19,7 @@ price = "//p[@class='price']"
 _SOURCES = ("ruled.example", "marked.example", "feed-a", "feed-b")
 _BRANDS = ("Alder", "Brisk", "Corvo", "Dunlin", "Ember", "Fjell", "Gannet", "Hollis")
 _KINDS = ("kettle", "lamp", "drill", "blender", "speaker", "heater", "scanner", "tripod")
+_WITHOUT_BRAND = 0.2  # the brand picks the shard
 _SYLLABLES = [first + second for first in "bdfgklmnprstvz" for second in "aeiou"]
 
 
@@ -29,7 +30,9 @@ def event_of(source, number, product):
     url = f"https://{source}/p/{number}"
     if not product:
         return {"url": url, "status": 404, "html": ""}
-    shown = "".join(f'<p class="{name}">{product[name]}</p>' for name in ("brand", "mpn", "price"))
+    shown = "".join(
+        f'<p class="{name}">{product[name]}</p>' for name in ("brand", "mpn", "price") if name in product
+    )
     offer = {"@type": "Offer", "price": product["price"][1:], "priceCurrency": "USD"}
     marked = {"@type": "Product", **product, "offers": offer} if source == "marked.example" else {}
     script = f'<script type="application/ld+json">{json.dumps(marked)}</script>' if marked else ""
@@ -71,7 +74,10 @@ class Workload:
                 listing[2] = self._random.choice(self._products)
         source, number, product = listing
         price = self._random.randrange(90, 110)
-        event = event_of(source, number, product | {"price": f"${price}.00"})
+        shown = product | {"price": f"${price}.00"}
+        if self._random.random() < _WITHOUT_BRAND:
+            del shown["brand"]
+        event = event_of(source, number, shown)
         self.prices[event.get("url") or event["id"]] = price
         return event
 

@@ -16,8 +16,7 @@ from pagefold.streams.cluster import Cluster
 from pagefold.streams.entry import entry_headers, to_arrival
 from pagefold.streams.runtime.quarantine import Quarantine
 from pagefold.streams.shards.mirror import Checkpoint
-
-NEVER_CONTACTED = "kafka.invalid:9092"
+from tests.streams.shards import NEVER_CONTACTED
 
 
 @pytest.mark.parametrize("command", [["send", "-"], ["tail"], ["dead-letters"], ["rebuild", "--state", "x"]])
@@ -72,7 +71,7 @@ _records = st.builds(
 
 
 @given(st.lists(st.lists(_records, max_size=4), max_size=5), st.integers(1, 4))
-def test_each_shard_hears_of_every_change_and_each_record_goes_to_one(pages, shards):
+def test_each_shard_hears_of_every_change_and_gets_its_own_records_and_those_without_a_key(pages, shards):
     changes = [Replacement(f"\0{number}", Stamp(1, 2), records) for number, records in enumerate(pages)]
     match = {"partition_by": "brand", "shards": shards}
     messages = route(Cluster(parse_config({"match": match}), NEVER_CONTACTED), changes)
@@ -80,7 +79,10 @@ def test_each_shard_hears_of_every_change_and_each_record_goes_to_one(pages, sha
         heard = [
             entry for each in messages if each.partition == shard for entry in decode_entries(each.value)
         ]
-        own = [[record for record in page if shard_of(record, "brand", shards) == shard] for page in pages]
+        own = [
+            [record for record in page if shard_of(record, "brand", shards) in (shard, None)]
+            for page in pages
+        ]
         assert heard == [msgspec.structs.replace(each, records=own[n]) for n, each in enumerate(changes)]
 
 

@@ -45,7 +45,20 @@ class WorkerProcess(Process):
         return next((float(line.split()[-1]) for line in lines if line.startswith(f"{sample} ")), 0)
 
 
-class Pipeline:
+class Topics:
+    """What a consumer makes of the `messages` that a subclass gives."""
+
+    def table(self, name="entities"):
+        return {key: value for key, value in dict(self.messages(name)).items() if value is not None}
+
+    def groups(self):
+        return groups_of(self.table().values())
+
+    def dead_letters(self):
+        return [letter for _, letter in self.messages("dead-letters")]
+
+
+class Pipeline(Topics):
     """A context manager: its workers end with it."""
 
     def __init__(self, broker, state, prefix, folder):
@@ -141,15 +154,6 @@ class Pipeline:
                 elif message.error().code() == KafkaError._PARTITION_EOF:
                     unread.discard(message.partition())
         return [(key, None if value is None else json.loads(value)) for key, value in messages]
-
-    def table(self, name="entities"):
-        return {key: value for key, value in dict(self.messages(name)).items() if value is not None}
-
-    def groups(self):
-        return groups_of(self.table().values())
-
-    def dead_letters(self):
-        return [letter for _, letter in self.messages("dead-letters")]
 
     def exported(self):
         return {
