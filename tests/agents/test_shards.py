@@ -1,15 +1,16 @@
+import asyncio
 import signal
 
 import pytest
 
-from pagefold.schemas.records import Record
-from pagefold.streams.changes import shard_of
+from pagefold.streams.decisions import send_decisions
 from tests.faults.audit import check_topics
+from tests.streams.shards import brands_by_shard, without_brand
 from tests.support.pipeline import FIELDS, unordered
-from tests.support.products import KETTLE, LAMP, record
+from tests.support.products import KETTLE, LAMP, decision, deletion, record
 from tests.support.services.redis_server import RedisServer
 
-BRANDS = {shard_of(Record("", "", {"brand": f"Make{n}"}), "brand", 2): f"Make{n}" for n in range(20)}
+BRANDS = brands_by_shard(2)
 
 
 @pytest.fixture
@@ -21,7 +22,7 @@ def second_redis(pipeline, tmp_path):
 
 
 def test_records_follow_their_key_between_shards_that_each_have_their_own_redis(pipeline, second_redis):
-    keyless = {name: value for name, value in LAMP.items() if name != "brand"}
+    keyless = without_brand(LAMP)
     pipeline.launch("extract")
     matcher = pipeline.launch("match")
     pipeline.send(
@@ -50,3 +51,24 @@ def test_records_follow_their_key_between_shards_that_each_have_their_own_redis(
     rebuilt = pipeline.command("rebuild").stderr
     assert "shard 1" in rebuilt and "shard 0" not in rebuilt
     assert unordered(pipeline.exported()) == unordered(entities)
+
+
+def test_a_record_without_a_key_joins_another_shard_and_stays_there_through_rebuilds(pipeline, second_redis):
+    pipeline.launch()
+    pipeline.send([record("bare", without_brand(KETTLE)), record("lamp", LAMP, brand=BRANDS[0])])
+    pipeline.wait_for_groups("bare", "lamp")
+    pipeline.send([record("a", KETTLE, brand=BRANDS[1])])
+    pipeline.wait_for_groups("a bare", "lamp")
+
+    assert "different shards" in pipeline.command("review", "same", "a:a", "lamp:lamp", exit_code=1).stderr
+    asyncio.run(send_decisions(pipeline.cluster, [decision("a", "lamp", "same")]))
+    assert "different shards" in pipeline.wait_for(pipeline.dead_letters, "a report")[0]["reason"]
+    pipeline.wait_for(pipeline.is_drained, "the shards to finish")
+    entities = check_topics(pipeline)
+
+    assert pipeline.workers[0].stop(signal.SIGTERM) == 0
+    assert pipeline.command("rebuild", "--force").stderr.count("changes: 0") == 2
+    assert unordered(pipeline.exported()) == unordered(entities)
+    pipeline.launch()
+    pipeline.send([deletion("a")])
+    pipeline.wait_for_groups("bare", "lamp")
