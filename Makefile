@@ -24,12 +24,14 @@ faults: $(INSTALLED)-dev
 	$(BIN)/python -m tests.faults
 
 # With DATA=FOLDER, pages come from the public sets. Without it, all input is generated.
+# All sizes follow RECORDS: 1000 makes a quick trial.
+RECORDS ?= 50000
 bench: $(INSTALLED)-dev
-	$(BIN)/python -m benchmarks.commands
-	$(BIN)/python -m benchmarks.batches
-	$(BIN)/python -m benchmarks.known_pages $(DATA)
+	$(BIN)/python -m benchmarks.commands $(RECORDS)
+	$(BIN)/python -m benchmarks.batches $(RECORDS)
+	$(BIN)/python -m benchmarks.known_pages $(DATA) --sites $$(($(RECORDS) / 50))
 	$(BIN)/python -m benchmarks.list_pages $(DATA) --stream
-	$(BIN)/python -m benchmarks.worker
+	$(BIN)/python -m benchmarks.worker --pages $$(($(RECORDS) * 3 / 50)) --records $$(($(RECORDS) * 2 / 5))
 
 schemas: $(INSTALLED)
 	$(BIN)/python -m pagefold.schemas.json_schema

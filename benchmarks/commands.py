@@ -100,6 +100,7 @@ def time_stored(folder, options, people):
     timed("evaluate", "evaluate", "--truth", truth, *options, count=len(people))
     for form in "jsonl", "csv", "xml":
         timed(f"export {form}", "export", "--format", form, *options, count=len(people))
+    timed("export to SQLite", "export", "--to", f"sqlite:///{folder}/export.db", *options, count=len(people))
     with Pipeline(options[1], options[3]) as pipeline:
         strangers = [{name: row[name] for name in generated.FIELDS if name in row} for row in people[:200]]
         calls = {
@@ -117,6 +118,10 @@ def time_stored(folder, options, people):
     timed("rescore", "rescore", *options, count=len(people))
 
 
+def records_argument():
+    return int(sys.argv[1]) if sys.argv[1:] else 50_000
+
+
 def main(count, folder):
     dice = random.Random(0)
     timed("--help", "--help")
@@ -129,16 +134,21 @@ def main(count, folder):
     fields = generated.PRODUCT_FIELDS | {"about": "text"}
     timed_run(folder, "products, 400 words each", fields, described_products(count // 5, dice))
     copies = (people[0] | {"id": str(number)} for number in range(count))
-    timed("explain, one huge entity", "explain", "e1", *timed_run(folder, "copies", generated.FIELDS, copies))
+    options = timed_run(folder, "copies", generated.FIELDS, copies)
+    timed("explain, one huge entity", "explain", "e1", *options)
+    timed("review take-out, one huge entity", "review", "take-out", f"{people[0]['source']}:1", *options)
     timed_run(
         folder, "pages of one site", SHOP_FIELDS, (product_page(0, n, dice) for n in range(count // 10))
     )
-    sites = (product_page(site, n, dice) for n in range(5) for site in range(1000))
-    timed_run(folder, "pages of 1,000 sites", SHOP_FIELDS, sites)
-    timed_run(folder, "pages of 3 MB", SHOP_FIELDS, (product_page(0, n, dice, 42_000) for n in range(15)))
-    timed_run(folder, "lists of 500 rows", SHOP_FIELDS, (list_page(site, dice) for site in range(20)))
+    sites = (product_page(site, n, dice) for n in range(5) for site in range(count // 50))
+    timed_run(folder, f"pages of {count // 50:,} sites", SHOP_FIELDS, sites)
+    huge = (product_page(0, n, dice, filler=42_000) for n in range(1 + count // 3500))
+    timed_run(folder, "pages of 3 MB", SHOP_FIELDS, huge)
+    timed_run(
+        folder, "lists of 500 rows", SHOP_FIELDS, (list_page(site, dice) for site in range(1 + count // 2600))
+    )
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(int(sys.argv[1]) if sys.argv[1:] else 50_000, Path(scratch))
+        main(records_argument(), Path(scratch))
