@@ -5,7 +5,8 @@ import gzip
 import lzma
 import sys
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from io import BufferedIOBase, BufferedReader, RawIOBase
 from typing import Any
 
@@ -38,8 +39,10 @@ class _Resumed(RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        part = self._head[: len(buffer)] or _read_some(self._rest, len(buffer))
-        self._head = self._head[len(part) :]
+        if not self._head:
+            with _refusing_damage():
+                return self._rest.readinto1(buffer)
+        part, self._head = self._head[: len(buffer)], self._head[len(buffer) :]
         buffer[: len(part)] = part
         return len(part)
 
@@ -57,16 +60,18 @@ def open_plain(stream: BufferedIOBase) -> tuple[bytes, BufferedReader]:
 
 def _read_head(stream: BufferedIOBase) -> bytes:
     head = b""
-    while len(head) < _HEAD_BYTES and (b"\n" not in head.lstrip() or len(head) < _LONGEST_MAGIC):
-        if not (part := _read_some(stream, _HEAD_BYTES)):
-            break
-        head += part
+    with _refusing_damage():
+        while len(head) < _HEAD_BYTES and (b"\n" not in head.lstrip() or len(head) < _LONGEST_MAGIC):
+            if not (part := stream.read1(_HEAD_BYTES)):
+                break
+            head += part
     return head
 
 
-def _read_some(stream: BufferedIOBase, most: int) -> bytes:
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
     try:
-        return stream.read1(most)
+        yield
     except EOFError:
         raise RefusedError("the compressed file is cut short; what came before was read") from None
     except MemoryError:

@@ -7,6 +7,7 @@ from io import TextIOWrapper
 from pagefold.streams.inputs.items import Item, too_large, unreadable
 
 _TOO_LONG = "\ud800"  # stands in for such a line: no decoded text holds it
+_SKIPPED_AT_ONCE = 2**18  # characters
 _MOST_LINES_READ_AGAIN = 100_000  # beyond the file's own lines: keeps the time linear
 
 Row = tuple[int, list[str] | Item]  # its line, and its cells or what is wrong with it
@@ -14,11 +15,12 @@ Row = tuple[int, list[str] | Item]  # its line, and its cells or what is wrong w
 
 def bounded_lines(text: TextIOWrapper, limit: int) -> Iterator[str]:
     while line := text.readline(limit + 1):
-        if len(line) > limit:
-            while line and not line.endswith(("\n", "\r")):
-                line = text.readline(limit)
-            line = _TOO_LONG
-        yield line
+        if len(line) <= limit:
+            yield line
+            continue
+        yield _TOO_LONG
+        while line and not line.endswith(("\n", "\r")):
+            line = text.readline(_SKIPPED_AT_ONCE)
 
 
 def split_rows(lines: Iterator[str], delimiter: str, number: int, limit: int) -> Iterator[Row]:
@@ -29,8 +31,11 @@ def split_rows(lines: Iterator[str], delimiter: str, number: int, limit: int) ->
     size = read_again = 0
 
     def feed() -> Iterator[str]:
-        nonlocal size
+        nonlocal size, number
         while line := again.pop() if again else next(lines, ""):
+            if not taken and line.isspace():
+                number += 1
+                continue
             size = size + len(line) if taken else len(line)
             taken.append(line)
             if size > limit or line == _TOO_LONG:

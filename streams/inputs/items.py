@@ -1,5 +1,6 @@
 """What the reader of each format yields."""
 
+import sys
 from typing import Any, NamedTuple
 
 _MOST_BYTES_QUOTED = 1000
@@ -17,4 +18,6 @@ def unreadable(problem: str, position: int | None = None, beginning: bytes = b""
 
 
 def too_large(limit: int, position: int | None = None, beginning: bytes = b"") -> Item:
-    return unreadable(f"larger than {limit:,} bytes (limits.event_bytes)", position, beginning)
+    """Its size ends the batch, so that it is reported before the rest of it has been skipped."""
+    item = unreadable(f"larger than {limit:,} bytes (limits.event_bytes)", position, beginning)
+    return item._replace(size=sys.maxsize)

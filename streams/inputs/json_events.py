@@ -1,31 +1,45 @@
 """Cuts JSON into events, without parsing them: one a line, or the items of an array."""
 
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from io import BufferedReader
+from itertools import chain
 
 from pagefold.schemas.errors import RefusedError
 from pagefold.streams.inputs.items import Item, too_large, unreadable
 
-_CHUNK_BYTES = 2**18
+_BLOCK_BYTES = 2**18
 _MOST_DEPTH = 10_000  # less deep items are refused one by one, when they are decoded
 _UP_TO_BRACKET = re.compile(rb'(?:[^"\[\]{}]++|"(?:[^"\\]++|\\.)*+")*+[\[\]{}]', re.DOTALL)
 _BETWEEN_ITEMS = b", \t\r\n"
 _BLANK = b" \t\r\n\x1a"  # DOS ends a file with 1A
+_BLANK_LINES = re.compile(rb"[ \t\r\n]*\n")
 
 
 def read_json_lines(stream: BufferedReader, limit: int) -> Iterator[Item]:
-    number = 0
-    while line := stream.readline(limit + 1):
-        if not number and line.startswith((b"\xff\xfe", b"\xfe\xff")):
-            raise RefusedError("this is UTF-16 text: save JSON as UTF-8")
-        number += 1
-        if len(line) > limit and not line.endswith(b"\n"):
-            yield too_large(limit, number, line)
-            while line and not line.endswith(b"\n"):
-                line = stream.readline(_CHUNK_BYTES)
-        elif line := line.strip(_BLANK):
-            yield Item(line, len(line), number)
+    if stream.peek(2).startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        raise RefusedError("this is UTF-16 text: save JSON as UTF-8")
+    number = 1
+    begun: list[bytes] = []  # the line so far, from earlier blocks
+    size = 0  # of those. Past the limit, the line has been refused and is being skipped.
+    for block in chain(iter(lambda: stream.read1(_BLOCK_BYTES), b""), [b"\n"]):
+        start = 0
+        while (end := block.find(b"\n", start)) >= 0:
+            line = b"".join([*begun, block[start:end]]) if begun else block[start:end]
+            if size <= limit < len(line):
+                yield too_large(limit, number, line)
+            elif size <= limit and (line := line.strip(_BLANK)):
+                yield Item(line, len(line), number)
+            elif blank := _BLANK_LINES.match(block, end):
+                number, end = number + block.count(b"\n", end, blank.end()) - 1, blank.end() - 1
+            number, begun, size, start = number + 1, [], 0, end + 1
+        if size <= limit and start < len(block):
+            begun.append(block[start:])
+            size += len(block) - start
+            if size > limit:
+                yield too_large(limit, number, begun[0])
+                begun = []
 
 
 def read_json_values(stream: BufferedReader, limit: int) -> Iterator[Item]:
@@ -45,7 +59,7 @@ def read_json_values(stream: BufferedReader, limit: int) -> Iterator[Item]:
                 )
                 raise RefusedError("the rest of this JSON file was not read; JSON lines would go on")
             # Doubling keeps the scans of one long string linear.
-            more = stream.read(len(pending)) if len(pending) > _CHUNK_BYTES else stream.read1(_CHUNK_BYTES)
+            more = stream.read(len(pending)) if len(pending) > _BLOCK_BYTES else stream.read1(_BLOCK_BYTES)
             if not more:
                 break
             pending += more

@@ -5,7 +5,9 @@ import lzma
 import os
 from datetime import date
 from decimal import Decimal
+from io import BufferedReader, BytesIO
 from itertools import pairwise
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
@@ -70,6 +72,38 @@ def test_a_line_that_unpacks_past_the_limit_is_not_held(read, name, before, afte
     assert "limits.event_bytes" in large.problem
     assert len(large.payload) < 10_000
     assert [arrival.problem for arrival in rest] == [None, None]
+
+
+@pytest.mark.parametrize(("name", "before"), [("a.jsonl", LINES), ("a.csv", b"id,name\n")])
+def test_a_line_past_the_limit_is_reported_before_it_has_been_skipped(tmp_path, name, before):
+    (tmp_path / name).write_bytes(gzip.compress(before + b"x" * 5_000_000, 1)[:-100])
+    config = parse_config({"fields": {"name": "title"}, "limits": {"event_bytes": 10_000}})
+    first, second = read_batches([tmp_path / name], config, 100)
+    assert "limits.event_bytes" in first[-1].problem
+    assert "cut short" in second[0].problem
+
+
+@pytest.mark.parametrize(("name", "line"), [("a.jsonl", "{}\n"), ("a.csv", "id,name\n1,Oak\n")])
+def test_blank_lines_are_counted_and_skipped(read, name, line):
+    *_, last = read({name: line + "\n \r\n" * 200_000 + line})
+    assert (last.place, last.problem) == (f"{name}:{400_000 + 2 * line.count(chr(10))}", None)
+
+
+@given(st.text("x \r\n", max_size=60), st.integers(1, 9), st.integers(1, 9))
+@settings(derandomize=True, max_examples=300, deadline=None)
+def test_lines_are_the_same_wherever_the_blocks_end(text, block, limit):
+    with patch.object(json_events, "_BLOCK_BYTES", block):
+        items = list(json_events.read_json_lines(BufferedReader(BytesIO(text.encode())), limit))
+    lines = dict(enumerate(text.encode().split(b"\n"), 1))
+    assert [
+        (item.position, "long" if item.problem else item.payload)
+        for item in items
+        if lines[item.position].strip()
+    ] == [
+        (number, "long" if len(line) > limit else line.strip())
+        for number, line in lines.items()
+        if line.strip()
+    ]
 
 
 def test_a_folder_is_read_in_order_without_its_other_files(read):
@@ -138,7 +172,7 @@ json_values = st.recursive(
 
 @given(st.lists(st.dictionaries(st.text(), json_values, max_size=3), max_size=4), st.sampled_from([None, 1]))
 def test_an_array_gives_its_items_wherever_the_reads_end(read, monkeypatch, items, indent):
-    monkeypatch.setattr(json_events, "_CHUNK_BYTES", 3)
+    monkeypatch.setattr(json_events, "_BLOCK_BYTES", 3)
     assert events(read({"a.json": json.dumps(items, indent=indent)})) == items
 
 
