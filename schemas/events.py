@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 
 
 class Stamp(NamedTuple):
@@ -27,10 +27,10 @@ class Arrival(Struct, gc=False):
 
 
 class Page(Struct, gc=False):
-    """A fetched page. `body` is text if it came as `html`, and bytes still to decode otherwise."""
+    """A fetched page."""
 
     url: str
-    body: str | bytes
+    body: str | bytes | Raw  # text, bytes in the page's own charset, or a JSON string as it came
     stamp: Stamp
     status: int = 200
     headers: dict[str, str] = {}  # names in lower case

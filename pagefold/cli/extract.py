@@ -68,6 +68,7 @@ def final_pages(
         yield finish(extractor.extract(pages), pages)
         extractor.confirm()
         progress.advance(len(arrivals))
+        del arrivals, pages  # so that the next batch can use their memory
     yield finish(extractor.settle(), []) + count(list(unfinished.values()))
     extractor.confirm()
     for notice in decoder.notices():

@@ -1,7 +1,7 @@
 """One site's share of a batch: extracts its pages, holds those it can't finish, and learns when due."""
 
 import logging
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ from pagefold.extraction.results import Extraction
 from pagefold.extraction.single import says_list_is_empty
 from pagefold.extraction.steps import Result, Steps
 from pagefold.extraction.templates import schedule
+from pagefold.extraction.templates.abridging import PAGES_TO_COMPARE
 from pagefold.extraction.templates.holding import Held, Holding, Index
 from pagefold.extraction.templates.library import CompiledSite, Library
 from pagefold.extraction.templates.slot_names import SlotNamer
@@ -51,6 +52,7 @@ class SiteBatch:
         self._name = name
         self._held = held
         self._output = output
+        self._latest_known: deque[Page] = deque(maxlen=PAGES_TO_COMPARE)
         self._site: CompiledSite = tools.library.compiled(name, version)
         if tools.namer.may_rename(name, self._site):
             self._site = tools.library.install(name, lambda site: tools.namer.rename(name, site))
@@ -101,18 +103,30 @@ class SiteBatch:
         config, steps, site = self._tools.config, self._tools.steps, self._site
         is_example = self._is_new_example(page.url)
         is_small = len(page.body) * _MOST_BYTES_A_CHARACTER <= config.limits.page_bytes
-        is_routine = is_small and not is_example and steps.can_read_starts(self._name, site)
-        if start := site.reach.start_of(page) if is_routine else None:
-            visit = Visit(page, config, start)
-            if result := steps.from_start(visit, site):
-                site.reach.note_success(page)
-                return visit, result
-        visit = Visit(page, config)
-        if start:
-            site.reach.note_failure(was_too_short=steps.from_start(visit, site) is not None)
-        result = steps.by_rules(visit)
+        if is_small and not is_example and steps.can_abridge(self._name, site):
+            visit, result = self._from_slots(page)
+        else:
+            visit, result = Visit(page, config), None
+        result = result or steps.by_rules(visit)
         if result is None and (not is_example or visit.is_error):
             result = self._if_final(visit)
+        return visit, result
+
+    def _from_slots(self, page: Page) -> tuple[Visit, Result | None]:
+        """Parses as little as it can. Without a result, the visit is of the whole page."""
+        config, steps, abridger = self._tools.config, self._tools.steps, self._site.abridger
+        result = None
+        if abridged := abridger.abridge(page):
+            visit = Visit(page, config, abridged)
+            result = steps.from_slots(visit, self._site)
+            abridger.note_trial(abridged, has_worked=result is not None)
+        if result is None:
+            visit = Visit(page, config)
+            if result := steps.from_slots(visit, self._site):
+                abridger.note_whole(page, was_abridged=abridged is not None)
+        if result:
+            self._latest_known.append(page)
+            abridger.compare_if_due(self._latest_known, config.limits)
         return visit, result
 
     def _advance(self, new: list[Visit], is_due: bool) -> None:

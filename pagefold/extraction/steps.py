@@ -57,15 +57,14 @@ class Steps:
                 return None
         return Result(records, True, trusted=[record.fields for record in records])
 
-    def can_read_starts(self, name: str, site: CompiledSite) -> bool:
+    def can_abridge(self, name: str, site: CompiledSite) -> bool:
         """Whether templates alone read the site's pages."""
         return name not in self._ruled_fields and any(reader.needs_only_its_slots for reader in site.readers)
 
-    def from_start(self, visit: Visit, site: CompiledSite) -> Result | None:
+    def from_slots(self, visit: Visit, site: CompiledSite) -> Result | None:
         """The page's record, if the part of it that was parsed holds all that any template could find."""
         most_fields = max(reader.field_count for reader in site.readers)
-        for reader in site.readers:
-            visit.lookup.needs_the_rest = False
+        for reader in site.readers if visit.is_faithful else ():
             if reader.needs_only_its_slots and reader.field_count == most_fields:
                 reading = reader.read(visit.lookup)
                 is_whole = reading and reading.is_complete and len(reading.fields) == most_fields

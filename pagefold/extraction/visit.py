@@ -7,6 +7,8 @@ from pagefold.extraction.embedded import embedded_records, embedded_rows
 from pagefold.extraction.lists import FoundList, find_list
 from pagefold.extraction.naming.known import text_hash
 from pagefold.extraction.single import is_error_page, single_page_record
+from pagefold.extraction.templates.abridging import Abridged
+from pagefold.extraction.templates.boilerplate import gaps_in
 from pagefold.extraction.templates.locators import Lookup
 from pagefold.extraction.templates.model import EMBEDDED, Site
 from pagefold.extraction.templates.reading import Reader, Reading, best_reading
@@ -22,11 +24,12 @@ _POSSIBLE = 0.25  # enough where the site's lists are known to be; recommendatio
 class Visit:
     """Raises RefusedError for a page that can't be parsed."""
 
-    def __init__(self, page: Page, config: Config, start: Page | None = None) -> None:
-        """With `start`, only that much of the page is parsed."""
+    def __init__(self, page: Page, config: Config, abridged: Abridged | None = None) -> None:
         self.page = page
-        self.document = parse_page(start or page, config.limits)
-        self.lookup = Lookup(self.document.tree, is_cut=start is not None)
+        self.document = parse_page(page, config.limits, abridged.html if abridged else None)
+        gaps = gaps_in(self.document.tree, abridged.gaps) if abridged else None
+        self.is_faithful = abridged is None or gaps is not None  # its tree is the page's, as far as it goes
+        self.lookup = Lookup(self.document.tree, gaps)
         self.by_rule: RawRecord | None = None  # what the site's rules found, if they leave fields open
         self._config = config
 

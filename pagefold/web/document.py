@@ -5,11 +5,10 @@ from collections.abc import Callable
 from functools import cached_property, wraps
 from typing import Any, TypeVar
 
-from selectolax.lexbor import LexborHTMLParser
-
 from pagefold.schemas.config.limits import Limits
 from pagefold.schemas.errors import RefusedError
 from pagefold.schemas.events import Page
+from pagefold.web.bodies import html_of
 from pagefold.web.parsing import parse_html
 from pagefold.web.text import BLOCK_TAGS, UNSHOWN_TAGS, is_hidden, text_of, tidy
 from pagefold.web.urls import absolute_url, site_of
@@ -38,15 +37,17 @@ _LANGUAGE_TAG = re.compile(r"\s*([A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{2,8})*)\s*(?:[,
 class Document:
     """Everything but the tree is worked out on first use."""
 
-    def __init__(
-        self, url: str, html: str, tree: LexborHTMLParser, headers: dict[str, str], limits: Limits
-    ) -> None:
-        self.url = url
-        self.html = html
-        self.tree = tree
+    def __init__(self, page: Page, utf8: bytes, limits: Limits) -> None:
+        self.url = page.url
+        self.tree = parse_html(utf8, limits)
         self.limits = limits
-        self._headers = headers
         self.findings: dict[object, Any] = {}  # kept by `per_document`
+        self._utf8 = utf8
+        self._headers = page.headers
+
+    @cached_property
+    def html(self) -> str:
+        return self._utf8.decode()
 
     @cached_property
     def site(self) -> str:
@@ -90,21 +91,12 @@ def per_document(find: Callable[[Document], T]) -> Callable[[Document], T]:
     return remembered
 
 
-def parse_page(page: Page, limits: Limits) -> Document:
-    """Raises RefusedError for a body that is not HTML, or is past a limit."""
-    content_type = page.headers.get("content-type")
-    if isinstance(page.body, str):
-        html = page.body.removeprefix("\ufeff")
-        encoded = html.encode(errors="replace")
-        _check_size(encoded, limits)
-    else:
-        from w3lib.encoding import html_to_unicode
-
-        _check_size(page.body, limits)
-        html = html_to_unicode(content_type, page.body, url=page.url)[1]
-        encoded = html.encode(errors="replace")
-    _check_is_html(html, content_type)
-    return Document(page.url, html, parse_html(encoded, limits), page.headers, limits)
+def parse_page(page: Page, limits: Limits, abridged: bytes | None = None) -> Document:
+    """Or `abridged` in place of its body. Raises RefusedError if that is not HTML, or is past a limit."""
+    utf8 = abridged or html_of(page).encode(errors="replace")
+    _check_size(page.body if isinstance(page.body, bytes) else utf8, limits)
+    _check_is_html(utf8[:_SNIFFED].decode(errors="ignore"), page.headers.get("content-type"))
+    return Document(page, utf8, limits)
 
 
 def _check_size(body: bytes, limits: Limits) -> None:
@@ -114,12 +106,12 @@ def _check_size(body: bytes, limits: Limits) -> None:
         )
 
 
-def _check_is_html(html: str, content_type: str | None) -> None:
+def _check_is_html(beginning: str, content_type: str | None) -> None:
     """Servers mislabel pages, so a body that begins as markup passes under any type but an image's."""
     media_type = (content_type or "").partition(";")[0].strip().lower()
-    if _STARTS_AS_MARKUP.match(html) and not media_type.startswith("image/"):
+    if _STARTS_AS_MARKUP.match(beginning) and not media_type.startswith("image/"):
         return
     if "/" in media_type and "html" not in media_type and media_type != "text/plain":
         raise RefusedError(f"the body is {media_type[:100]}, not HTML")
-    if _BINARY.search(html, 0, _SNIFFED):
+    if _BINARY.search(beginning):
         raise RefusedError("the body is binary data, not HTML")

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections.abc import Iterator
 
 from selectolax.lexbor import LexborNode
 
@@ -26,6 +27,13 @@ _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGN
 def tidy(text: str) -> str:
     """With each run of white space as one space, and none at the ends."""
     return " ".join(text.split())
+
+
+def ancestors_of(node: LexborNode) -> Iterator[LexborNode]:
+    """Nearest first, up to the document itself."""
+    while (parent := node.parent) is not None:
+        yield parent
+        node = parent
 
 
 def is_hidden(node: LexborNode) -> bool:

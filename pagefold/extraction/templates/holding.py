@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from pagefold.schemas.events import Page, Stamp
 from pagefold.store.base import ConflictError, Expect, Store
+from pagefold.web.bodies import html_of
 
 MOST_PAGES = 60  # a site
 MOST_BYTES = 8 * 2**20  # a site, compressed
@@ -170,7 +171,7 @@ def _decode(row: bytes | None) -> Index:
 
 
 def _encode(page: Page) -> bytes:
-    body = page.body.encode(errors="replace") if isinstance(page.body, str) else page.body
+    body = page.body if isinstance(page.body, bytes) else html_of(page).encode(errors="replace")
     headers = {name: page.headers[name] for name in _KEPT_HEADERS if name in page.headers}
     stored = _Stored(
         page.url,
@@ -178,6 +179,6 @@ def _encode(page: Page) -> bytes:
         headers,
         page.place,
         bytes(zstd.compress(body, level=1)),
-        isinstance(page.body, str),
+        not isinstance(page.body, bytes),
     )
     return msgspec.msgpack.encode(stored)

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 import msgspec
 
+from pagefold.extraction.templates.abridging import Abridger
 from pagefold.extraction.templates.model import Site
-from pagefold.extraction.templates.reach import Reach
 from pagefold.extraction.templates.reading import Reader
 from pagefold.store.base import ConflictError, Expect, Store
 
@@ -21,7 +21,7 @@ class CompiledSite:
         self.readers = [Reader(template) for template in site.templates]
         self.facts = msgspec.structs.replace(site, templates=[])
         self.version = site.version
-        self.reach = Reach()
+        self.abridger = Abridger(self.readers)
 
 
 _UNKNOWN = CompiledSite(Site())

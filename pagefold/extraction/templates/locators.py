@@ -1,13 +1,14 @@
 """A slot, compiled: one Lexbor lookup, then a few steps through the tree."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from msgspec import Struct
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from pagefold.web.text import text_of, tidy
+from pagefold.web.text import ancestors_of, text_of, tidy
 
 TEXT = "-text"
 LINK_TARGET = r"^(?:mailto:|tel:|(?=https?://))((?<=:)[^?]+|.+)"
@@ -60,20 +61,27 @@ class Locator(Struct, frozen=True, omit_defaults=True):
         return self.anchor[0].tag == "title"
 
     @property
+    def last_selector(self) -> str:
+        """Matches wherever it could start, whatever stands around that."""
+        return _selector(self.anchor[-1:], self.label)
+
+    @property
     def is_positional(self) -> bool:
         """Whether a new element in the page could move another value into its place."""
         return not self.label and (bool(self.index) or any(step.nth for step in self.steps))
 
 
 class Lookup:
-    """Reads one page, or the start of one. Locators that share an anchor share its lookup."""
+    """Reads one page. Locators that share an anchor share its lookup."""
 
-    def __init__(self, tree: LexborHTMLParser, is_cut: bool = False) -> None:
-        self.needs_the_rest = False  # of the page: something was not found, or may go on past the cut
+    def __init__(self, tree: LexborHTMLParser, gaps: Sequence[LexborNode] | None = None) -> None:
+        """With `gaps`, the page is abridged: it lacks what stood at those nodes, and its end."""
+        self.needs_the_rest = False  # of the page: something was not found, or may go on where it is missing
         self._tree = tree
         self._found: dict[tuple[str, bool], list[LexborNode]] = {}
-        self._unfinished: set[int] = set()
-        node = tree.root if is_cut else None
+        self._with_gap = {gap.parent.mem_id for gap in gaps or () if gap.parent}
+        self._unfinished = {above.mem_id for gap in gaps or () for above in ancestors_of(gap)}
+        node = None if gaps is None else tree.root
         while node is not None:
             self._unfinished.add(node.mem_id)
             node = node.last_child
@@ -100,6 +108,7 @@ class Lookup:
         for step in steps:
             if step.of or step.nth < 0 or locator.index != 0:
                 self._depend_on_all_of(nodes)
+            self._depend_on_children_of(nodes)
             nodes = [child for node in nodes for child in _children(node, step)]
         self._depend_on_all_of(nodes)
         if locator.link:
@@ -112,6 +121,10 @@ class Lookup:
     def _depend_on_all_of(self, nodes: list[LexborNode]) -> None:
         for node in nodes:
             self.needs_the_rest |= node.mem_id in self._unfinished
+
+    def _depend_on_children_of(self, nodes: list[LexborNode]) -> None:
+        for node in nodes if self._with_gap else ():
+            self.needs_the_rest |= node.mem_id in self._with_gap
 
     def _select(self, selector: str, first: bool) -> list[LexborNode]:
         found = self._found.get((selector, first))
@@ -130,14 +143,15 @@ class Lookup:
             node = node and node.parent
         if node is None or not locator.hop:
             return [] if node is None else [node]
-        step = locator.steps[0]
+        step, siblings_parent = locator.steps[0], [node.parent] if node.parent else []
+        self._depend_on_children_of(siblings_parent)
         for _ in range(locator.hop):
             node = node and _next_shown(node)
         if node is None or not step.matches(node):
             return []
         nodes = [node]
-        if locator.run and node.parent is not None:
-            self._depend_on_all_of([node.parent])
+        if locator.run:
+            self._depend_on_all_of(siblings_parent)
         while locator.run and (node := _next_shown(node)) is not None:
             if step.matches(node):
                 nodes.append(node)

@@ -1,36 +1,36 @@
-"""Parses only the start of a known page: parsing is most of its cost, and its fields often come early."""
+"""How far into a site's pages their fields lie, found by trying."""
 
-from msgspec.structs import replace
+from collections.abc import Collection
 
-from pagefold.schemas.events import Page
-
-# All in characters.
-_FIRST_REACH = 8192
-_MOST_CREDIT = 1_500_000
-_GROWTH = 1.25
-_WORTHWHILE = 0.75  # of the page
+_LEAST_MARGIN = 8192  # bytes: enough to see the next rows, if the page is a list after all
+_GROWTH, _DECAY = 1.5, 0.996  # the margin settles where about one page in a hundred is cut too soon
+_RETREAT = 0.98  # of the search's beginning, after a page on which it found nothing
+_SURELY_BEFORE = 0.8  # of the way to the landmark on one page; on others the search for it begins there
 
 
 class Reach:
-    """How far into a site's pages their fields lie, found by trying. It stops once trying does not pay."""
+    """A margin past the landmark: the last of the labels and names that lead to the fields."""
 
-    def __init__(self) -> None:
-        self._characters = _FIRST_REACH
-        self._credit = _MOST_CREDIT
+    def __init__(self, names: Collection[str], source: bytes) -> None:
+        self._names = [name.encode() for name in names]
+        self._margin = _LEAST_MARGIN
+        self._landmark, self._search_from = self._choose_landmark(source)
 
-    def start_of(self, page: Page) -> Page | None:
-        """The page up to a tag near the reach, or None if that would save little."""
-        body = page.body
-        if self._credit <= 0 or not isinstance(body, str) or self._characters > _WORTHWHILE * len(body):
-            return None
-        end = body.rfind("<", 0, self._characters)
-        return replace(page, body=body[: end if end > 0 else self._characters])
+    def end_in(self, source: bytes) -> int:
+        """Where to cut the page: after a tag."""
+        landmark_at = source.find(self._landmark, self._search_from)
+        if landmark_at < 0:
+            landmark_at, self._search_from = self._search_from, int(self._search_from * _RETREAT)
+        return source.find(b">", landmark_at + self._margin) + 1 or len(source)
 
-    def note_success(self, page: Page) -> None:
-        self._credit = min(self._credit + len(page.body) - self._characters, _MOST_CREDIT)
+    def narrow(self) -> None:
+        self._margin = max(int(self._margin * _DECAY), _LEAST_MARGIN)
 
-    def note_failure(self, was_too_short: bool) -> None:
-        """If it was not too short, the page lacks a field, which only the whole of it can show."""
-        self._credit -= self._characters
-        if was_too_short:
-            self._characters = int(self._characters * _GROWTH)
+    def widen(self, source: bytes) -> None:
+        """This page was cut too soon."""
+        self._margin = min(int(self._margin * _GROWTH), len(source))
+        self._landmark, self._search_from = self._choose_landmark(source)
+
+    def _choose_landmark(self, source: bytes) -> tuple[bytes, int]:
+        place, landmark = max([(0, b""), *((source.find(name), name) for name in self._names)])
+        return landmark, int(_SURELY_BEFORE * place)

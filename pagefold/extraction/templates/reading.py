@@ -55,16 +55,33 @@ class Reader:
         firsts = {choice.sources[0].column: template.slots[choice.sources[0].column] for choice in declared}
         own = [at for at, slot in firsts.items() if all(slot.column.values) and not slot.locators[0].is_title]
         self._probes = list(dict.fromkeys([*own, *template.probes]))[: max(len(template.probes), len(own))]
-        used = {*self._probes, *(source.column for choice in template.choices for source in choice.sources)}
-        self._slots = {at: _compiled(template.slots[at]) for at in used}
+        sources = {source.column for choice in template.choices for source in choice.sources}
+        self._slots = {at: _compiled(template.slots[at]) for at in {*self._probes, *sources}}
+        # Whether these are found changes the fit, but no value.
+        self._mere_probes = [
+            at for at in self._probes if at not in sources and not self._slots[at].is_positional
+        ]
         probing = [template.slots[at].locators[0] for at in self._probes]
         self._shareable = [
             each for each in probing if not each.label and each.anchor[-1].attribute not in ("id", "")
         ][:2]
 
+    @property
+    def selectors(self) -> set[str]:
+        """Between them they match every element that it may start from."""
+        return {locator.last_selector for slot in self._slots.values() for locator in slot.locators}
+
+    @property
+    def names(self) -> set[str]:
+        """The labels, ids and classes that lead to its fields."""
+        firsts = (slot.locators[0] for at, slot in self._slots.items() if at not in self._mere_probes)
+        return {locator.label or locator.anchor[-1].value for locator in firsts}
+
     def read(self, lookup: Lookup) -> Reading | None:
         """None for a page of another kind."""
-        found = {at: _read(self._slots[at], lookup) for at in self._probes}
+        found = {at: _read(self._slots[at], lookup) for at in self._mere_probes}
+        lookup.needs_the_rest = False
+        found |= {at: _read(self._slots[at], lookup) for at in self._probes if at not in found}
         fit = sum(map(bool, found.values())) / max(len(found), 1)
         if fit < LEAST_FIT:
             return None

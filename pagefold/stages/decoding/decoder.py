@@ -35,6 +35,8 @@ class EventDecoder:
         self._conventions = lru_cache(_MOST_LAYOUTS)(
             lambda source: conventions_of(config.input.of_source(source), source, None)
         )
+        # Most of a known page is never read. With a preset or a shape of its own, "html" may be base64.
+        self._put_off = None if config.input.preset or config.input.page.body_encoding else "html"
         self._unseen_fields = set(config.fields)
         self._record_keys: dict[str, None] = {}
         self._fieldless_sources: dict[str, str] = {}  # source: its notice
@@ -42,13 +44,15 @@ class EventDecoder:
 
     def decode(self, arrival: Arrival) -> Page | ReadyRecord:
         """Raises RefusedError."""
-        event = event_of(arrival, self._config.limits)
+        event = event_of(arrival, self._config.limits, self._put_off)
         layout = self._layout(tuple(event), "")
         if layout.is_page:
             self._saw_pages = True
             return page_of(
                 event, layout, self._config, self._stamp(arrival, event, layout, ""), arrival.place
             )
+        if type(event.get("html")) is msgspec.Raw:
+            event = event_of(arrival, self._config.limits)
         source = self._source(arrival, event, layout)
         if source in self._config.input.sources:
             layout = self._layout(tuple(event), source)

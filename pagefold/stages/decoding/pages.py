@@ -2,6 +2,8 @@
 
 from base64 import b64decode
 
+from msgspec import Raw
+
 from pagefold.schemas.config import Config
 from pagefold.schemas.config.input import BodyEncoding
 from pagefold.schemas.errors import RefusedError
@@ -47,13 +49,13 @@ def _status(given: object) -> int:
     return int(code)
 
 
-def _body(event: Event, layout: Layout, config: Config) -> str | bytes:
+def _body(event: Event, layout: Layout, config: Config) -> str | bytes | Raw:
     producer = PRODUCERS[config.input.preset]
     stated = config.input.page.body_encoding
     if (given := single(layout.body, event)) is not None:
         body = _decode_body(given, stated or producer.body_encoding)
         cut = producer.cuts_bodies_at
-        if cut and len(body if isinstance(body, bytes) else body.encode()) == cut:
+        if cut and len(body.encode() if isinstance(body, str) else body) == cut:
             raise RefusedError(f"the crawler cut the body at {cut:,} bytes: raise its content limit")
         return body
     if (given := single(layout.html, event)) is not None:
@@ -61,8 +63,8 @@ def _body(event: Event, layout: Layout, config: Config) -> str | bytes:
     return _decode_body(single(layout.body_base64, event) or b"", "base64")
 
 
-def _decode_body(given: object, encoding: BodyEncoding) -> str | bytes:
-    if isinstance(given, bytes):  # from a reader of files; it is base64 only once written as JSON
+def _decode_body(given: object, encoding: BodyEncoding) -> str | bytes | Raw:
+    if isinstance(given, bytes | Raw):  # bytes are from a reader of files: base64 only once written as JSON
         return given
     if not isinstance(given, str):
         raise RefusedError("the page's body is not a string")

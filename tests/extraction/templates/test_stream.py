@@ -170,7 +170,7 @@ def test_a_page_with_nothing_in_it_gives_no_record_and_is_counted(memory):
 def test_an_unexpected_error_refuses_that_page_only(memory, monkeypatch):
     parse = visit.parse_page
     monkeypatch.setattr(
-        visit, "parse_page", lambda page, limits: 1 / 0 if page.url == url_of(2) else parse(page, limits)
+        visit, "parse_page", lambda page, *rest: 1 / 0 if page.url == url_of(2) else parse(page, *rest)
     )
     extraction = Worker(memory).extractor.extract(pages(range(4)))
     assert [(page.url, "ZeroDivisionError" in why) for page, why in extraction.refused] == [(url_of(2), True)]
@@ -192,20 +192,3 @@ def test_a_failing_store_ends_the_batch_and_refuses_no_page(memory, monkeypatch)
     monkeypatch.setattr(memory, "write", away)
     with pytest.raises(StoreUnavailableError):
         Worker(memory).feed(pages(range(10)))
-
-
-def test_a_long_known_page_is_parsed_only_as_far_as_its_fields(memory, monkeypatch):
-    def layout(number):
-        lead = f"<!-- {'x' * 150 * (number % 80)} -->"
-        return shop.labelled(number).replace("<body>", f"<body>{lead}") + "<p>small print</p>" * 2000
-
-    worker = Worker(memory)
-    worker.feed(pages(range(20)))
-    parsed, parse = [], visit.parse_page
-    monkeypatch.setattr(
-        visit, "parse_page", lambda page, limits: parsed.append(len(page.body)) or parse(page, limits)
-    )
-    batch = pages(range(20, 100), layout)
-    worker.feed(batch)
-    assert [worker.fields(n) for n in range(20, 100)] == [wanted(n) for n in range(20, 100)]
-    assert sum(parsed) < sum(len(page.body) for page in batch) / 2

@@ -11,6 +11,7 @@ from pagefold.schemas.config.loading import parse_config
 from pagefold.schemas.errors import RefusedError
 from pagefold.schemas.events import Arrival, Page, ReadyRecord
 from pagefold.stages.decoding import EventDecoder
+from pagefold.web.bodies import html_of
 
 URL = "https://shop.example/p/1"
 HTML = "<h1>青禾茶壶</h1>"
@@ -42,6 +43,24 @@ def test_a_page_keeps_its_bytes_status_and_headers():
         {"url": URL, "body_base64": base64(GBK), "status": "203 OK", "headers": {"Content-Type": "x"}}
     )
     assert (page.url, page.body, page.status, page.headers) == (URL, GBK, 203, {"content-type": "x"})
+
+
+@pytest.mark.parametrize("ensure_ascii", [True, False])
+def test_a_long_page_reads_as_it_was_sent(ensure_ascii):
+    html = '<p class="a">茶\\壶\n</p>' * 2000
+    page = decode(json.dumps({"url": URL, "html": f"\ufeff{html}"}, ensure_ascii=ensure_ascii).encode())
+    assert html_of(page) == html
+
+
+def test_a_long_page_that_is_not_utf_8_is_refused_when_it_is_read():
+    page = decode(json.dumps({"url": URL, "html": HTML * 2000}, ensure_ascii=False).encode("gbk"))
+    with pytest.raises(RefusedError, match="not UTF-8"):
+        html_of(page)
+
+
+def test_a_long_field_called_html_is_text():
+    config = parse_config({"fields": {"html": "text"}})
+    assert EventDecoder(config).decode(arrival({"html": HTML * 2000})).fields == {"html": HTML * 2000}
 
 
 def test_a_failed_fetch_needs_no_body():
