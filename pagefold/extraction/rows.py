@@ -12,6 +12,7 @@ from pagefold.web.urls import canonical_url
 
 _CHANGEABLE: tuple[FieldType, ...] = ("number", "date", "price", "availability")  # the quickest test first
 _LONGEST_CHANGEABLE = 50
+_COULD_BE = 0.5  # a fit
 
 
 def texts_in(value: Texts) -> list[str]:
@@ -76,4 +77,6 @@ def _content(row: Mapping[str, Texts], *, lasting: bool) -> str:
 
 
 def _may_change(text: str) -> bool:
-    return len(text) <= _LONGEST_CHANGEABLE and any(shape_fit(text, kind) >= 0.5 for kind in _CHANGEABLE)
+    if len(text) > _LONGEST_CHANGEABLE:
+        return False
+    return any(shape_fit(text, kind) >= _COULD_BE for kind in _CHANGEABLE)

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pagefold.extraction.labels import SYNONYM, concepts, label_fit, name_for_label, split_label
-from pagefold.extraction.shapes import field_fit, guess_type, shape_fit, typed_part
+from pagefold.extraction.naming.guessing import guess_type
+from pagefold.extraction.shapes import field_fit, shape_fit, typed_part
 from pagefold.schemas.config.fields import FieldSpec
 from pagefold.schemas.field_types import FieldType
 

@@ -1,4 +1,7 @@
-"""Each row's own link. Records with the same one always merge, so no link is better than a wrong one."""
+"""Where rows and their values lead.
+
+Records with the same own link always merge, so no link is better than a wrong one.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -9,6 +12,7 @@ from pagefold.extraction.lists.outline import Node
 from pagefold.extraction.lists.regions import Row
 from pagefold.extraction.lists.traits import (
     DISTINCT,
+    NAME_LIKE,
     PROSE_MASS,
     TITLE_MASS,
     Traits,
@@ -27,7 +31,7 @@ _FURTHER = re.compile(
 )
 _PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp)\b", re.IGNORECASE)
 _WEBSITE = re.compile(r"(?i)web ?site|home ?page|visit|www\.|https?://|官网|网站|网址|主页")
-_NAME_LIKE = 0.3
+_FOLDER = re.compile(r"/([A-Za-z_-]+)(?=/.)")
 
 Links = list[str | None]
 Hrefs = dict[int, str]  # by row
@@ -38,11 +42,11 @@ def own_links(title: Reading | None, kept: dict[Reading, Traits], rows: list[Row
 
     Never the link of a value, such as an author or a company: rows of other pages may share that.
     """
-    hrefs = _hrefs(title) if title else {}
+    hrefs = hrefs_of(title) if title else {}
     if title and _are_distinct(hrefs, len(rows)) and not _is_a_value(title, hrefs, kept):
         return _absolute(hrefs, len(rows), base_url)
     values = (reading for reading, traits in kept.items() if traits.distinct and not reading.attribute)
-    of_values = {href for reading in values for href in _hrefs(reading).values()}
+    of_values = {href for reading in values for href in hrefs_of(reading).values()}
     are_posts = _has_prose(kept) and not (title and _is_marked(title))  # their images are of their authors
     for (text, role), found in _links_by_text(rows).items():
         hrefs, names = {row: href for row, href in found.items() if href not in of_values}, f"{text} {role}"
@@ -62,9 +66,9 @@ def _is_a_value(title: Reading, hrefs: Hrefs, kept: dict[Reading, Traits]) -> bo
     plain = _plain(kept)
     is_byline = _has_prose(kept) and kept[title].mass < TITLE_MASS / 2
     earlier = takewhile(lambda reading: reading is not title, plain if title in plain else ())
-    follows_name = any(kept[reading].title_likeness > _NAME_LIKE for reading in earlier)
+    follows_name = any(kept[reading].title_likeness > NAME_LIKE for reading in earlier)
     # A company is the subject of a directory, but not of a job that is named before it, nor of a review.
-    if _lead_to_another(title.place.names, hrefs):
+    if is_of_another(title):
         return is_byline or follows_name
     if follows_name and kept[title].are_organizations():
         return True
@@ -72,11 +76,11 @@ def _is_a_value(title: Reading, hrefs: Hrefs, kept: dict[Reading, Traits]) -> bo
         return False
     if _joins_unlike_rows(hrefs, kept):
         return True
-    images = [found for each in kept if each.attribute == "src" and len(found := _hrefs(each)) >= len(hrefs)]
-    images = [found for found in images if not _lead_to_another("", found)]
+    images = [hrefs_of(reading) for reading in kept if reading.attribute == "src"]
+    images = [found for found in images if len(found) >= len(hrefs) and not _lead_to_another("", found)]
     if images:
         return hrefs not in images and (is_byline or _are_distinct(images[0], len(hrefs)))
-    has_rival = any(each.place.in_heading and kept[each].title_likeness > _NAME_LIKE / 2 for each in plain)
+    has_rival = any(each.place.in_heading and kept[each].title_likeness > NAME_LIKE / 2 for each in plain)
     return is_byline or has_rival or all(map(_ACTION.search, hrefs.values()))
 
 
@@ -99,7 +103,7 @@ def _joins_unlike_rows(hrefs: Hrefs, kept: dict[Reading, Traits]) -> bool:
         (first, row) for row, href in hrefs.items() if (first := first_with.setdefault(href, row)) != row
     ]
     return any(
-        reading.values[first] != reading.values[row] and kept[reading].title_likeness > _NAME_LIKE
+        reading.values[first] != reading.values[row] and kept[reading].title_likeness > NAME_LIKE
         for first, row in pairs
         for reading in _plain(kept)
         if first in reading.values and row in reading.values
@@ -145,7 +149,7 @@ def _href(anchor: Node) -> str:
     return "" if href.startswith("#") else href
 
 
-def _hrefs(reading: Reading) -> Hrefs:
+def hrefs_of(reading: Reading) -> Hrefs:
     return {row: href for row, anchor in (reading.place.anchors or {}).items() if (href := _href(anchor))}
 
 
@@ -155,6 +159,23 @@ def _are_distinct(hrefs: Hrefs, rows: int) -> bool:
 
 def _lead_to_another(names: str, hrefs: Hrefs) -> bool:
     return is_about_another(names) or all(map(is_about_another, hrefs.values()))
+
+
+def is_of_another(reading: Reading) -> bool:
+    """Whether its label, classes or links say that it is an author, a company or the like."""
+    hrefs = hrefs_of(reading)
+    return bool(hrefs) and _lead_to_another(reading.place.names, hrefs)
+
+
+def named_folder(reading: Reading, own: Links) -> str | None:
+    """What a value's links call it: "company" for /company/7. The row's own link says nothing of it."""
+    if not reading.place.anchors:
+        return None
+    row, anchor = next(iter(reading.place.anchors.items()))
+    href = _href(anchor)
+    if (own[row] or "").endswith(href):
+        return None
+    return next(filter(is_about_another, reversed(_FOLDER.findall(href))), None)
 
 
 def _absolute(hrefs: Hrefs, rows: int, base_url: str) -> Links:

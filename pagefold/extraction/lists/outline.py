@@ -23,8 +23,7 @@ _KEPT_EMPTY = CELLS | {"img"}
 _DEEPEST = 200  # below this an element is read as one text, which bounds every recursion over the outline
 _CONTROLS = frozenset({"a", "label", "button"})
 MENU_ITEM = 30  # the mass up to which a link reads as a menu item
-_TALLY = re.compile(r"\([\d.,\s]+\)")  # as in "Tents (12)"
-_LONGEST_TALLY = 10
+_TALLY = re.compile(r"\([\d.,\s]{1,7}\)")  # as in "Tents (12)"
 _SERIAL = re.compile(r"\d{2,}")
 _CELL_BITS = 16  # the lowest bits of `kinds` stand for the cells of a table row
 _KIND_BITS = 512
@@ -43,7 +42,6 @@ class Node(Struct, eq=False, gc=False):
     menu_mass: int = 0  # the part of that which is in short links
     kinds: int = 0  # a bit for each kind of element (tag and role) that holds text here
     known_role: str | None = None  # reading attributes is slow, so wrappers get theirs when asked
-    shape: int = -1  # set by `TreeMatcher`
 
     @property
     def role(self) -> str:
@@ -148,41 +146,36 @@ class OutlineReader:
                 child_tag = self._tags.get(source.tag_id) or self._tag_of(source)
                 if child_tag in _SKIPPED or (child := self._read(source, child_tag, depth + 1)) is None:
                     continue
-                if child.mass:
-                    first_text = first_text or child.first_text
-                    texts += child.texts
-                    mass += child.mass
-                    menu_mass += child.menu_mass
-                    kinds |= child.kinds
-                    if child_tag in CELLS:
-                        kinds |= 1 << (len(children) % _CELL_BITS)  # a cell's place is its role
+                first_text = first_text or child.first_text
+                texts += child.texts
+                mass += child.mass
+                menu_mass += child.menu_mass
+                kinds |= child.kinds
+                if child_tag in CELLS and child.mass:
+                    kinds |= 1 << (len(children) % _CELL_BITS)  # a cell's place is its role
                 children.append(child)
             elif text := text.strip():
                 children.append(child := text_node(source, text))
                 first_text = first_text or text
                 texts += 1
                 own_mass += child.mass
-        if not children:
-            return _empty(element, tag)
+        if not children or (own_mass and len(children) == 1):
+            return self._leaf(element, tag, first_text)
         role = None
-        if own_mass:
-            if len(children) == 1:
-                return self._leaf(element, tag, first_text)
-            mass += own_mass
-            if children[-1].mass == own_mass < _LONGEST_TALLY and _TALLY.fullmatch(children[-1].first_text):
-                menu_mass += own_mass
-            else:
-                kind, role = self._kinds[tag, element.attributes.get("class")]
-                kinds |= kind
-        if mass <= MENU_ITEM and tag in _CONTROLS:
-            menu_mass = mass
+        if 0 < own_mass == children[-1].mass and _TALLY.fullmatch(children[-1].first_text):
+            menu_mass += own_mass
+        elif own_mass:
+            kind, role = self._kinds[tag, element.attributes.get("class")]
+            kinds |= kind
+        mass += own_mass
+        menu_mass = mass if mass <= MENU_ITEM and tag in _CONTROLS else menu_mass
         return Node(tag, element, children, first_text, texts, mass, menu_mass, kinds, role)
 
     def _leaf(self, element: LexborNode, tag: str, text: str) -> Node | None:
         if not text:
             return _empty(element, tag)
         mass = len(text) if text.isascii() else mass_of(text)
-        if text[0] == "(" and mass < _LONGEST_TALLY and _TALLY.fullmatch(text):
+        if text[0] == "(" and _TALLY.fullmatch(text):
             return Node(tag, element, (), text, 1, mass, mass)
         kind, role = self._kinds[tag, element.attributes.get("class")]
         menu_mass = mass if mass <= MENU_ITEM and tag in _CONTROLS else 0

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterable
+from itertools import takewhile
 
 from msgspec.structs import replace
 
 from pagefold.extraction.labels import is_known_label, name_for_label
 from pagefold.extraction.lists.columns import CUT_OFF, LIST_PRICE, WHOLE_ROW, Reading
-from pagefold.extraction.lists.links import own_links, websites
+from pagefold.extraction.lists.links import hrefs_of, is_of_another, named_folder, own_links, websites
 from pagefold.extraction.lists.regions import Row
 from pagefold.extraction.lists.traits import (
     DISTINCT,
+    NAME_LIKE,
     PROSE_MASS,
     Table,
     Traits,
@@ -32,32 +34,63 @@ def ranked_columns(readings: Iterable[Reading], rows: list[Row], base_url: str) 
     kept = _with_data(readings, len(rows), base_url)
     shown = [reading for reading in kept if reading.attribute in ("", "alt")]
     headlines = {reading: _headline(reading, kept[reading], turn) for turn, reading in enumerate(shown)}
-    title = max(shown, key=headlines.__getitem__, default=None)
+    title = _title(headlines, kept)
     links = own_links(title, kept, rows, base_url)
     if title and (uncut := _uncut(title, kept)):
         headlines[uncut], title = headlines.pop(title), uncut
-    amounts = [reading for reading in shown if kept[reading].fit("price") > 0.5]
-    _label_amounts(amounts, kept)
-    parts = {_price(amounts, kept): "price", _date(shown, kept): "date", _body(shown, kept): "description"}
-    if title and parts.get(title) == "description" and not (title.place.anchors or title.place.in_heading):
+    meanings = _meanings(shown, kept)
+    if title and meanings.get(title) == "description" and not (title.place.anchors or title.place.in_heading):
         title = None  # posts and reviews need not have one
     columns = []
     for reading, traits in kept.items():
-        place, headline = reading.place, headlines.get(reading, 0.0)
-        column = Column(place.path, list(map(reading.values.get, range(len(rows)))))
-        column.labels = (place.label,) if place.label and reading.attribute != "src" else ()
-        column.hints = ("image",) if reading.attribute == "src" else place.hints[:_HINTS]
-        column.headline, column.usefulness = headline / 2, traits.usefulness * _directness(reading)
-        if reading is title and parts.get(title) != "date":
+        column, headline = _column(reading, traits, len(rows)), headlines.get(reading, 0.0)
+        column.headline = headline / 2
+        if reading is title and meanings.get(title) != "date":
             column.headline, column.usefulness = min(0.5 + headline, 1.0), 1.0
-        elif reading in parts:
-            column.hints = (parts[reading], *column.hints)
+        elif reading in meanings:
+            column.hints = (meanings[reading], *column.hints)
             column.usefulness = max(column.usefulness, _MAIN_USEFULNESS * traits.filled)
+        elif not reading.attribute and (folder := named_folder(reading, links)):
+            column.hints += (folder,)
         columns.append(column)
     for name, urls in (("url", links), ("website", websites(rows, links, base_url))):
         if any(urls):
             columns.append(Column(f"@{name}", list(urls), hints=(name,), usefulness=_LINK_USEFULNESS))
     return Table(columns, links)
+
+
+def _column(reading: Reading, traits: Traits, rows: int) -> Column:
+    place = reading.place
+    column = Column(place.path, list(map(reading.values.get, range(rows))))
+    column.usefulness = traits.usefulness * _directness(reading)
+    if reading.attribute == "src":
+        column.hints = ("image",)
+    else:
+        column.labels, column.hints = (place.label,) if place.label else (), place.hints[:_HINTS]
+    return column
+
+
+def _title(headlines: dict[Reading, float], kept: dict[Reading, Traits]) -> Reading | None:
+    """A company's name may be the longer one, but a linked name before it is what the row offers."""
+    best = max(headlines, key=headlines.__getitem__, default=None)
+    if best is None or best.place.in_heading:
+        return best
+    earlier = [
+        reading
+        for reading in takewhile(lambda reading: reading is not best, headlines)
+        if kept[reading].title_likeness > NAME_LIKE and not reading.attribute and not reading.is_joined
+        if reading.place.anchors and hrefs_of(reading) != hrefs_of(best) and not is_of_another(reading)
+    ]
+    if earlier and (is_of_another(best) or kept[best].are_organizations()):
+        return max(earlier, key=headlines.__getitem__)
+    return best
+
+
+def _meanings(shown: list[Reading], kept: dict[Reading, Traits]) -> dict[Reading | None, str]:
+    """The rows' price, date and free text, as far as their values tell."""
+    amounts = [reading for reading in shown if kept[reading].fit("price") > 0.5]
+    _label_amounts(amounts, kept)
+    return {_price(amounts, kept): "price", _date(shown, kept): "date", _body(shown, kept): "description"}
 
 
 def _with_data(readings: Iterable[Reading], rows: int, base_url: str) -> dict[Reading, Traits]:

@@ -14,6 +14,7 @@ MOST_COLUMNS = 200
 TITLE_MASS = 40  # a title looks no more like one for being longer than this
 PROSE_MASS = 150  # and less so past this
 DISTINCT = 0.7  # the share of values that differ, in a column of the rows' own links
+NAME_LIKE = 0.3  # the title likeness from which a column may be of names
 _FIGURE = re.compile(r"\d")
 _TITLE_WORDS = re.compile(r"title|name|subject|headline|标题|名称")
 _OTHER_WORDS = re.compile(

@@ -11,6 +11,7 @@ class TreeMatcher:
 
     def __init__(self) -> None:
         self._ids: dict[tuple[str, tuple[int, ...]], int] = {}
+        self._shapes: dict[Node, int] = {}
         self._tags: list[str] = []
         self._children: list[tuple[int, ...]] = []
         self._sizes: list[int] = []
@@ -29,21 +30,22 @@ class TreeMatcher:
 
     def _shape(self, node: Node) -> int:
         """A run of equal children counts once, so that three tags look like five. Cells all count."""
-        if node.shape < 0:
-            children: list[int] = []
-            for child in node.children:
-                shape = self._shape(child)
-                if not children or shape != children[-1] or child.tag in CELLS:
-                    children.append(shape)
-                    if len(children) == _WIDEST:
-                        break
-            key = (node.tag, tuple(children))
-            node.shape = self._ids.setdefault(key, len(self._tags))
-            if node.shape == len(self._tags):
-                self._tags.append(node.tag)
-                self._children.append(key[1])
-                self._sizes.append(1 + sum(map(self._sizes.__getitem__, children)))
-        return node.shape
+        if (known := self._shapes.get(node)) is not None:
+            return known
+        children: list[int] = []
+        for child in node.children:
+            shape = self._shape(child)
+            if not children or shape != children[-1] or child.tag in CELLS:
+                children.append(shape)
+                if len(children) == _WIDEST:
+                    break
+        key = (node.tag, tuple(children))
+        shape = self._shapes[node] = self._ids.setdefault(key, len(self._tags))
+        if shape == len(self._tags):
+            self._tags.append(node.tag)
+            self._children.append(key[1])
+            self._sizes.append(1 + sum(map(self._sizes.__getitem__, children)))
+        return shape
 
     def _match(self, one: int, other: int) -> int:
         """0 if the roots differ; otherwise 1 plus the best ordered alignment of their children."""

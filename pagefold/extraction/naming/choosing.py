@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 
 from pagefold.extraction.labels import concept_of, concepts, is_known_label, name_for_label
 from pagefold.extraction.naming.columns import WHOLE, Choice, Column, Reason, Source
-from pagefold.extraction.naming.evidence import Guide, Profile, Verdict, judge, likeness
-from pagefold.extraction.shapes import guess_type
+from pagefold.extraction.naming.evidence import Guide, Verdict, judge, likeness
+from pagefold.extraction.naming.guessing import guess_type
+from pagefold.extraction.naming.profile import Profile
+from pagefold.extraction.places import names_city
 from pagefold.schemas.config.fields import FieldSpec
-
-__all__ = ["Guide", "name_columns"]
 
 _PLAIN_TYPES = frozenset({"date", "price", "phone", "email", "url"})  # their look outweighs a class name
 _TYPED_VALUES = 5
@@ -25,7 +25,7 @@ def name_columns(
 ) -> list[Choice]:
     """In the order of `fields`. Without those, every column is named, and the most useful comes first."""
     guide = guide or Guide()
-    profiles = {at: profile for at, column in enumerate(columns) if (profile := Profile(column)).texts}
+    profiles = {at: profile for at, column in enumerate(columns) if (profile := Profile(column)).sample}
     chosen: dict[str, Choice] = {}
     for at, column in enumerate(columns):
         if (name := guide.given.get(column.key)) is not None and (not fields or not name or name in fields):
@@ -116,9 +116,12 @@ def _own_name(profile: Profile, is_headline: bool) -> tuple[str, Reason]:
         return "name", "headline"
     if name := next(filter(None, map(name_for_label, column.labels)), None):
         return name, "label"
-    kind = guess_type([texts[0] for texts in profile.sample[:_TYPED_VALUES]])
+    sample = [texts[0] for texts in profile.sample[:_TYPED_VALUES]]
+    kind = guess_type(sample)
     for hint in filter(is_known_label, column.hints):
         types = concepts()[name_for_label(hint)].types
         if kind in types or (kind not in _PLAIN_TYPES and not _PLAIN_TYPES.issuperset(types)):
             return name_for_label(hint), "label"
+    if kind == "address" and all(map(names_city, sample)):
+        return "city", "type"
     return ("text" if kind in ("name", "title") else kind), "type"

@@ -1,31 +1,25 @@
 """How much speaks for a column being a field."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import islice
 from statistics import fmean
 from typing import NamedTuple
 
-from pagefold.extraction.labels import MENTION, RELATED, concept_of, is_known_label, label_fit, label_key
-from pagefold.extraction.naming.columns import WHOLE, Column, Cut, Reason, first_texts
+from pagefold.extraction.labels import MENTION, RELATED, label_fit, label_key
+from pagefold.extraction.naming.columns import WHOLE, Column, Cut, Reason
 from pagefold.extraction.naming.known import plain
+from pagefold.extraction.naming.profile import Profile
 from pagefold.extraction.naming.quoting import match_quote
 from pagefold.extraction.rows import texts_in
-from pagefold.extraction.shapes import field_fit, typed_part
+from pagefold.extraction.shapes import PLAIN_FIT
 from pagefold.schemas.config.fields import FieldSpec
 from pagefold.schemas.records import Texts
 
-_SAMPLED_VALUES = 6
-_LONGEST_HOLDER = 200  # of a price or a date; a longer text only mentions one
-_NUMERIC_TYPES = frozenset({"price", "phone", "year", "number"})
-_PART_TYPES = _NUMERIC_TYPES | {"email", "date"}
 # One value of these on every page is the site's own: its switchboard, say.
 IDENTIFYING_TYPES = frozenset({"phone", "email", "address", "identifier", "url"})
-ROWS_TO_BE_CONSTANT = 4
-_PLAIN_SHAPE = 0.75  # a value that fits this well needs no label
+_EQUAL_BY_CHANCE = frozenset({"price", "number", "date", "year", "availability"})
+_NEVER_BY_LOOK = frozenset({"title", "number"})
 _POSSIBLE_SHAPE = 0.1
 _LEAST_USEFULNESS = 0.2  # without a label
 _LEAST_CONSTANT_HEADLINE = 0.1
@@ -41,11 +35,10 @@ _WEIGHTS: dict[Reason, float] = {
     "type": 0.7,
     "position": 0.8,
 }
-_DIGIT = re.compile(r"\d")
-_WORD = re.compile(r"[^\W\d]{2,}")
-_PART_TRUST = 0.9
 _GUESS_WEIGHT = 0.35
 _OTHER_LABEL_COST = 0.4
+_LOOKED_UP = 30  # of a column's values, among the known ones
+_ENOUGH_KNOWN = 6
 
 CountKnown = Callable[[str, Sequence[str]], int]  # how many of the texts are known values of the field
 
@@ -76,39 +69,10 @@ class Verdict(NamedTuple):
     cut: Cut
 
 
-class Profile:
-    """A column, and what is worked out about it once for all fields."""
-
-    def __init__(self, column: Column) -> None:
-        self.column = column
-        self.texts = first_texts(column.values)
-        self.distinct = list(dict.fromkeys(self.texts))
-        self.coverage = len(self.texts) / max(len(column.values), 1)
-        self.is_constant = len(self.distinct) == 1 and len(self.texts) >= ROWS_TO_BE_CONSTANT
-        self.has_known_label = any(map(is_known_label, column.labels[:1]))
-        self.sample = list(map(texts_in, islice(filter(None, column.values), _SAMPLED_VALUES)))
-        self.repeats = any(len(texts) > 1 for texts in self.sample)
-        self.has_digits = any(
-            _DIGIT.search(text, 0, _LONGEST_HOLDER) for each in self.sample for text in each
-        )
-
-    @cached_property
-    def outlines(self) -> Counter[str]:
-        """How many values have each outline: "$1,299.00" has "$9,9.9"."""
-        return Counter(
-            re.sub(r"[^\W\d]+(?: [^\W\d]+)*", "a", re.sub(r"\d+", "9", text)) for text in self.texts
-        )
-
-
 def judge(profile: Profile, name: str, spec: FieldSpec, guide: Guide, is_main: bool) -> Verdict | None:
     """None if nothing says that the column is this field. `is_main` marks the record's own name."""
     column = profile.column
-    shape, cut = _shape(profile, name, spec)
     quoted, quoted_cut = _quoted(column, name, spec, guide)
-    if quoted and (quoted_cut != WHOLE or not _keeps_quotes(cut, name, guide)):
-        cut = quoted_cut
-    if not quoted and not shape:
-        return None
     shown = max((label_fit(label, name, spec) for label in column.labels), default=0.0)
     hinted = max((label_fit(hint, name, spec) for hint in column.hints), default=0.0) * _HINT_TRUST
     signs: dict[Reason, float] = {
@@ -123,8 +87,14 @@ def judge(profile: Profile, name: str, spec: FieldSpec, guide: Guide, is_main: b
     is_other = profile.has_known_label and not shown
     if profile.is_constant:
         signs["label"] = _label_of_constant(column, shown, signs["label"])
-    if not quoted and not _is_admitted(profile, spec, signs, shape, guessed, is_other):
+    least_shape = 0.0 if quoted else _least_shape(profile, spec, signs, guessed, is_other)
+    if least_shape is None:
         return None
+    shape, cut = profile.shape(name, spec)
+    if shape < least_shape:
+        return None
+    if quoted and (quoted_cut != WHOLE or not _keeps_quotes(cut, name, guide)):
+        cut = quoted_cut
     reason = max(signs, key=lambda sign: _WEIGHTS[sign] * signs[sign])
     score = sum(_WEIGHTS[sign] * strength for sign, strength in signs.items() if sign != "example")
     score += _WEIGHTS["type"] * shape + _WEIGHTS["position"] * column.usefulness + _GUESS_WEIGHT * guessed
@@ -140,57 +110,25 @@ def _label_of_constant(column: Column, shown: float, strength: float) -> float:
     return strength * min(1.0, column.usefulness / _USEFUL) if shown else 0.0
 
 
-def _is_admitted(
-    profile: Profile,
-    spec: FieldSpec,
-    signs: dict[Reason, float],
-    shape: float,
-    guessed: float,
-    is_other: bool,
-) -> bool:
+def _least_shape(
+    profile: Profile, spec: FieldSpec, signs: dict[Reason, float], guessed: float, is_other: bool
+) -> float | None:
+    """How well the values must fit, given the other signs. None where no fit would do: finding it is slow."""
+    usefulness = profile.column.usefulness
     if profile.is_constant and spec.type in IDENTIFYING_TYPES:
-        is_labelled_place = (
-            spec.type == "address" and signs["label"] >= RELATED and profile.column.usefulness > _USEFUL
-        )
-        return signs["markup"] > 0 or is_labelled_place
-    if shape < _POSSIBLE_SHAPE or (
-        spec.type == "identifier" and profile.repeats and not profile.has_known_label
-    ):
-        return False
-    if spec.type in ("price", "title") and profile.repeats and profile.column.usefulness < _USEFUL:
-        return False  # those of other things on the page
+        is_labelled_place = spec.type == "address" and signs["label"] >= RELATED and usefulness > _USEFUL
+        return _POSSIBLE_SHAPE if signs["markup"] or is_labelled_place else None
+    if spec.type == "identifier" and profile.repeats and not profile.has_known_label:
+        return None
+    if spec.type in ("price", "title") and usefulness < _USEFUL and profile.repeats:
+        return None  # those of other things on the page
     if max(signs.values()) >= MENTION:
-        return True
-    if is_other or profile.is_constant or profile.column.usefulness < _LEAST_USEFULNESS:
-        return False
-    return guessed >= 0.5 or (shape >= _PLAIN_SHAPE and spec.type != "number")
-
-
-def _shape(profile: Profile, name: str, spec: FieldSpec) -> tuple[float, Cut]:
-    """How well the values fit the field, whole or in part."""
-    if spec.type in _NUMERIC_TYPES and not profile.has_digits:
-        return 0.0, WHOLE
-    whole = fmean([field_fit(texts[0], name, spec) for texts in profile.sample])
-    if spec.type == "text" and concept_of(name, spec) != "description":
-        whole = whole if whole > 0.8 else min(whole, 0.5)  # prose is no sign of any one text field
-    if spec.type not in _PART_TYPES or not (whole or profile.repeats):
-        return whole, WHOLE
-    holders = [
-        next((text for text in texts if len(text) <= _LONGEST_HOLDER and typed_part(text, spec.type)), "")
-        for texts in profile.sample
-    ]
-    in_part = fmean([field_fit(holder, name, spec) if holder else 0.0 for holder in holders])
-    if whole and in_part < 0.75 * whole:
-        return whole, WHOLE
-    if profile.repeats:
-        return _PART_TRUST * in_part, Cut(part=spec.type)
-    if spec.type == "price":  # "From $10" and "$10 - $20" are prices as they stand
-        is_cluttered = in_part > 0 and any(
-            len(_WORD.findall(text)) > 3 and typed_part(text, "price") for text in profile.texts
-        )
-    else:
-        is_cluttered = whole < 0.6 or (spec.type == "date" and whole < 0.8)
-    return whole, Cut(part=spec.type) if is_cluttered else WHOLE
+        return _POSSIBLE_SHAPE
+    if is_other or profile.is_constant or usefulness < _LEAST_USEFULNESS:
+        return None
+    if guessed:
+        return _POSSIBLE_SHAPE
+    return None if spec.type in _NEVER_BY_LOOK else PLAIN_FIT
 
 
 def _quoted(column: Column, name: str, spec: FieldSpec, guide: Guide) -> tuple[float, Cut]:
@@ -213,12 +151,12 @@ def _keeps_quotes(cut: Cut, name: str, guide: Guide) -> bool:
 
 
 def overlap(profile: Profile, name: str, spec: FieldSpec, count_known: CountKnown | None) -> float:
-    """Short numbers, prices and dates are equal by chance too often to say anything."""
-    if count_known is None or spec.type in ("price", "number", "date", "year", "availability"):
+    """From 0 to 1: how many of the values other sources have in this field."""
+    if count_known is None or spec.type in _EQUAL_BY_CHANCE:
         return 0.0
-    telling = [text for text in profile.distinct[:30] if len(text) > (4 if text.isdigit() else 1)]
+    telling = [text for text in profile.distinct[:_LOOKED_UP] if len(text) > (4 if text.isdigit() else 1)]
     hits = count_known(name, telling)
-    return min(1.0, hits / 6 + hits / len(telling) / 2) if hits > 1 else 0.0
+    return min(1.0, hits / _ENOUGH_KNOWN + hits / len(telling) / 2) if hits > 1 else 0.0
 
 
 def agreement(column: Column, others: Sequence[Texts | None] | None, spec: FieldSpec) -> float:

@@ -8,14 +8,13 @@ from pagefold.extraction.naming.choosing import name_columns
 from pagefold.extraction.naming.columns import Choice, Column, first_texts, named_rows
 from pagefold.extraction.naming.evidence import (
     IDENTIFYING_TYPES,
-    ROWS_TO_BE_CONSTANT,
     Guide,
-    Profile,
     Quote,
     agreement,
     overlap,
 )
 from pagefold.extraction.naming.known import KnownValues, text_hash
+from pagefold.extraction.naming.profile import ROWS_TO_BE_CONSTANT, Profile
 from pagefold.extraction.templates.library import CompiledSite
 from pagefold.extraction.templates.model import EMBEDDED, SINGLE, TRUSTED_SAMPLE, Site, Template
 from pagefold.schemas.config import Config

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Collection, Sequence
 
 from pagefold.extraction.labels import concepts, name_for_label, words_of
-from pagefold.extraction.shapes import guess_type, shape_fit
+from pagefold.extraction.naming.guessing import guess_type
+from pagefold.extraction.shapes import shape_fit
 from pagefold.matching.forms.people import formal_names
 from pagefold.schemas.field_types import FieldType
 
