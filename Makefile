@@ -24,7 +24,7 @@ faults: $(INSTALLED)-dev
 	$(BIN)/python -m tests.faults
 
 # With DATA=FOLDER, pages come from the public sets. Without it, all input is generated.
-# All sizes follow RECORDS: 1000 makes a quick trial.
+# All sizes follow RECORDS: 1000 shows quickly that it runs, but is too few to time.
 RECORDS ?= 50000
 bench: $(INSTALLED)-dev
 	$(BIN)/python -m benchmarks.commands $(RECORDS)
