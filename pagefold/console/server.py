@@ -21,13 +21,18 @@ from pagefold.schemas.errors import PagefoldError, RefusedError
 from pagefold.store.base import StoreError
 
 MOST_BODY_BYTES = 2**20
+_MOST_ADDRESS_BYTES = 2**18  # a query names records by their URLs, and a Chinese character takes nine
 _STATIC = Path(__file__).parent / "static"
 _STATUS_OF_ERROR = {NotFoundError: 404, RefusedError: 409, StoreError: 503, PagefoldError: 400}
 _log = logging.getLogger(__name__)
 
 
 def build_app(deployment: Deployment, guard: Guard) -> web.Application:
-    app = web.Application(middlewares=[_errors_as_json, guard.admit], client_max_size=MOST_BODY_BYTES)
+    app = web.Application(
+        middlewares=[_errors_as_json, guard.admit],
+        client_max_size=MOST_BODY_BYTES,
+        handler_args={"max_line_size": _MOST_ADDRESS_BYTES},
+    )
     app.on_response_prepare.append(add_security_headers)
     watcher, writing = Watcher(deployment), Lock()
     app.cleanup_ctx.append(lambda _app: watcher.watching())

@@ -141,6 +141,23 @@ def test_no_search_text_or_record_makes_the_server_fail(console):
     check()
 
 
+def test_records_with_long_chinese_ids_can_be_explained(tmp_path):
+    long_id = "龙井" * 500
+    fill(state := str(tmp_path / "long.db"), [firm(f"{source}:{long_id}", "青禾茶业") for source in "ab"])
+    with serving(state) as console:
+        pair = {"left_source": "a", "left_id": long_id, "right_source": "b", "right_id": long_id}
+        assert console.get("explanation", **pair)["evidence"]["left"]["id"] == long_id
+
+
+def test_a_name_with_the_words_as_typed_is_found_before_its_homophones(tmp_path):
+    names = ["青和贸易", "青和星餐饮", "博青禾餐饮", "青和辰物流"]
+    fill(
+        state := str(tmp_path / "firms.db"), [firm(f"a:{number}", name) for number, name in enumerate(names)]
+    )
+    with serving(state) as console:
+        assert console.get("entities", q="青禾")["entities"][0]["fields"]["name"] == "博青禾餐饮"
+
+
 def test_every_route_is_documented():
     manual = (Path(__file__).parents[2] / "docs/console.md").read_text(encoding="utf-8")
     documented = set(re.findall(r"^\| `(GET|POST) (/api/[^`?]+)", manual, re.MULTILINE))

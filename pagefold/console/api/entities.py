@@ -15,6 +15,7 @@ from pagefold.schemas.config import Config
 from pagefold.schemas.entities import Entity
 from pagefold.schemas.errors import RefusedError
 from pagefold.schemas.events import Arrival, Page
+from pagefold.schemas.flat import as_text, scalars_of
 from pagefold.schemas.records import Record, RecordKey, key_of
 from pagefold.stages.decoding import EventDecoder
 
@@ -49,7 +50,9 @@ def search(call: Call) -> object:
     query = call.query(Search)
     catalog = call.deployment.catalog(MOST_MERGED_IN_LISTS)
     if text := query.q.strip():
-        found = [*_named(catalog, text, query.limit), *catalog.search(text, query.limit)]
+        # The index also finds other spellings and homophones, which must not outrank the words as typed.
+        alike = sorted(catalog.search(text, query.limit), key=lambda entity: not _holds(entity, text))
+        found = [*_named(catalog, text, query.limit), *alike]
     else:
         found = catalog.newest(query.limit)
     return {"entities": list({entity.id: _summary(entity) for entity in found}.values())[: query.limit]}
@@ -108,6 +111,11 @@ def _named(catalog: Catalog, name: str, limit: int) -> list[Entity]:
     """What an entity's id, a record's "source:id" or a page's URL stands for."""
     holders = [each.entity for each in catalog.memberships(catalog.named(name)[:limit])]
     return list(filter(None, map(catalog.entity, dict.fromkeys([name, *holders]))))
+
+
+def _holds(entity: Entity, query: str) -> bool:
+    texts = [as_text(*scalars_of(value)).casefold() for value in entity.fields.values()]
+    return all(any(word in text for text in texts) for word in query.casefold().split())
 
 
 def _summary(entity: Entity) -> dict[str, object]:

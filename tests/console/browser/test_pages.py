@@ -166,3 +166,10 @@ def test_a_slot_is_named_on_its_site_s_page(page, firms):
         expect(row).to_contain_text("by person")
         row.get_by_role("combobox").select_option(index=0)
         expect(row).not_to_contain_text("by person")
+
+
+def test_a_very_long_value_is_cut_short_and_says_so(page, firms):
+    fill(firms, [firm("z:1", "Longwinded Surveys", "龙井路" * 2000)])
+    with serving(firms) as console:
+        visit(page, console, f"entities/{console.entity_of('z:1')}")
+        expect(page.locator("td.merged .long")).to_have_text("龙井路" * 1000 + " … and 3,000 more")

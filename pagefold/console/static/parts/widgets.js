@@ -5,6 +5,7 @@ import { count, languageOf, percent, valueText } from "./format.js";
 
 const TOAST_MILLISECONDS = 10_000;
 const LONG_TEXT = 300;
+const MOST_CHARACTERS = 3000; // of one value: a browser takes seconds to lay out a dozen of the longest
 let toastTimer;
 
 export function address(parts, query = {}) {
@@ -56,11 +57,16 @@ export function table(columns, rows) {
 
 /** Crawled data. With `against`, the words which that value lacks are marked. */
 export function value(given, against) {
-  const text = valueText(given);
-  if (!text) return html("span.absent", "—");
-  const runs = valueText(against) ? differences(text, valueText(against)) : [{ text }];
-  const content = runs.map((run) => (run.differs ? html("mark", run.text) : run.text));
-  return html("bdi.value", { lang: languageOf(text), class: text.length > LONG_TEXT && "long" }, content);
+  const whole = valueText(given);
+  if (!whole) return html("span.absent", "—");
+  const [text, other] = [whole, valueText(against)].map((each) => each.slice(0, MOST_CHARACTERS));
+  const runs = other ? differences(text, other) : [{ text }];
+  return html(
+    "bdi.value",
+    { lang: languageOf(text), class: text.length > LONG_TEXT && "long" },
+    runs.map((run) => (run.differs ? html("mark", run.text) : run.text)),
+    whole.length > text.length && html("span.muted", ` … and ${count(whole.length - text.length)} more`),
+  );
 }
 
 /** A crawled address is a link only if it leads to a web page. */
