@@ -6,6 +6,7 @@ and selectolax offers no way to stop it. So we feed Lexbor's own chunk interface
 
 import ctypes
 import re
+from itertools import islice
 from time import perf_counter, thread_time
 
 from selectolax import lexbor
@@ -63,7 +64,8 @@ class _Parse:
             status = _end(self._document.mem_id)
         _expect_success(status)
         may_be_too_deep = self._deepest_seen + self._unseen_tags > limits.nesting
-        if self._is_slow or may_be_too_deep or len(html) > _SHORTEST_TAG * limits.elements_per_page:
+        may_be_too_large = self._is_slow or len(html) > _SHORTEST_TAG * limits.elements_per_page
+        if may_be_too_deep or (may_be_too_large and self._has_more_nodes_than(limits.elements_per_page)):
             self._measure_whole()
 
     def ends_in_raw_text(self) -> bool:
@@ -119,6 +121,9 @@ class _Parse:
             if match and match[1]:
                 raise RefusedError(f"a tag has over {most:,} attributes (limits.attributes_per_element)")
             start = match.end() if match else start + 1
+
+    def _has_more_nodes_than(self, count: int) -> bool:
+        return next(islice(self._document.traverse(), count, None), None) is not None
 
     def _measure_whole(self) -> None:
         level, depth, count = [self._document], 0, 0

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from selectolax.lexbor import LexborNode
 
@@ -38,12 +38,13 @@ def ancestors_of(node: LexborNode) -> Iterator[LexborNode]:
 
 def is_hidden(node: LexborNode) -> bool:
     """Whether the element's own attributes hide it. Style sheets are not read."""
-    attributes = node.attributes  # `attrs` is slower for names that are absent
-    return "hidden" in attributes or ("style" in attributes and hides(attributes["style"] or ""))
+    return are_hiding(node.attributes)  # `attrs` is slower for names that are absent
 
 
-def hides(style: str) -> bool:
-    return _HIDING_STYLE.search(style) is not None
+def are_hiding(attributes: Mapping[str, str | None]) -> bool:
+    return "hidden" in attributes or (
+        "style" in attributes and bool(_HIDING_STYLE.search(attributes["style"] or ""))
+    )
 
 
 def shown_texts(element: LexborNode) -> list[str]:

@@ -17,7 +17,7 @@ from lxml import etree
 
 from pagefold.schemas import selectors
 from pagefold.schemas.rules import Job, Row, Rules, Selection
-from pagefold.web.text import BLOCK_TAGS, UNSHOWN_TAGS, hides, tidy
+from pagefold.web.text import BLOCK_TAGS, UNSHOWN_TAGS, are_hiding, tidy
 
 Element = etree._Element
 
@@ -69,9 +69,7 @@ def shown_text(element: Element) -> str:
     walk = etree.iterwalk(element, events=("start", "end", "comment"))
     for event, node in walk:
         is_inside = node is not element
-        is_unshown = is_inside and (
-            node.tag in UNSHOWN_TAGS or "hidden" in node.attrib or hides(node.get("style") or "")
-        )
+        is_unshown = is_inside and (node.tag in UNSHOWN_TAGS or are_hiding(dict(node.items())))
         if node.tag in BLOCK_TAGS and not is_unshown:
             pieces.append(" ")
         if event != "start":

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from pagefold.extraction.templates.locators import TEXT, Locator, Lookup, Step, is_blank, trimmed
+from pagefold.extraction.templates.indexing import IndexedLookup
+from pagefold.extraction.templates.locators import TEXT, Anchor, Locator, Step, is_blank, trimmed
 from pagefold.extraction.templates.tokens import LONGEST_LABEL, Sample, Token, is_selectable, leading_label
 from pagefold.web.text import text_of
 
@@ -28,7 +29,7 @@ class _Trial(NamedTuple):
 class Compiler:
     def __init__(self, sample: Sample) -> None:
         self._sample = sample
-        self._lookups = [Lookup(page.document.tree) for page in sample.pages]
+        self._lookups = [IndexedLookup(page.document.tree) for page in sample.pages]
 
     def compile(self, tokens: Sequence[Token], wanted: PageTexts) -> Locator | None:
         """None if no locator is right in enough of the slot's pages."""
@@ -95,13 +96,13 @@ class Compiler:
             yield self._from_landmark(landmark, token, is_set)
         yield [Locator(anchors[-1], steps=steps) for steps in _numberings(chain)]
 
-    def _path(self, token: Token) -> tuple[list[tuple[Step, ...]], list[Token]]:
+    def _path(self, token: Token) -> tuple[list[Anchor], list[Token]]:
         """Ways to find the token's nearest anchor, and the tokens from there down to it."""
         lineage = list(_holder(token).lineage())[:-1]
         places = [at for at, above in enumerate(lineage) if self._sample.is_anchor(above.step)]
         places = places or [len(lineage) - 1]
         nearest = lineage[places[0]].step
-        anchors: list[tuple[Step, ...]] = [(nearest,)]
+        anchors: list[Anchor] = [(nearest,)]
         if nearest.attribute == "class" and len(places) > 2:
             anchors.insert(0, (lineage[places[1]].step, nearest))
         return anchors, lineage[: places[0]][::-1]
@@ -113,7 +114,7 @@ class Compiler:
             if is_template and not text.prefix and len(text.text) <= LONGEST_LABEL:
                 yield text
 
-    def _label_anchors(self, label: Token) -> list[tuple[Step, ...]]:
+    def _label_anchors(self, label: Token) -> list[Anchor]:
         assert label.parent is not None
         if not is_selectable(label.parent.step):
             return []

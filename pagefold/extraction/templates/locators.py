@@ -43,10 +43,13 @@ class Step(NamedTuple):
         return f'{self.tag}[{self.attribute}{"~=" if self.attribute == "class" else "="}"{self.value}"]'
 
 
+Anchor = tuple[Step, ...]  # each one inside the one before
+
+
 class Locator(Struct, frozen=True, omit_defaults=True):
     """Starts at an anchor element or at the label inside it, and ends at a slot's texts."""
 
-    anchor: tuple[Step, ...]  # each one inside the one before
+    anchor: Anchor
     label: str = ""
     up: int = 0  # from the label's text to an ancestor
     hop: int = 0  # then on to a later sibling, which is the first of `steps`; 0: the label leads the value
@@ -78,7 +81,7 @@ class Lookup:
         """With `gaps`, the page is abridged: it lacks what stood at those nodes, and its end."""
         self.needs_the_rest = False  # of the page: something was not found, or may go on where it is missing
         self._tree = tree
-        self._found: dict[tuple[str, bool], list[LexborNode]] = {}
+        self._found: dict[tuple[Anchor, str, bool], list[LexborNode]] = {}
         self._with_gap = {gap.parent.mem_id for gap in gaps or () if gap.parent}
         self._unfinished = {above.mem_id for gap in gaps or () for above in ancestors_of(gap)}
         node = None if gaps is None else tree.root
@@ -93,7 +96,7 @@ class Lookup:
         return texts
 
     def count_anchors(self, locator: Locator) -> int:
-        return len(self._select(_selector(locator.anchor, ""), first=False))
+        return len(self._select(locator.anchor, "", first=False))
 
     def read_all(self, locator: Locator) -> list[str]:
         return self._read(locator, first_anchor=False)
@@ -104,7 +107,7 @@ class Lookup:
             nodes = self._beside_label(locator)
             steps = steps[1:]
         else:
-            nodes = self._select(_selector(locator.anchor, ""), first_anchor)
+            nodes = self._select(locator.anchor, "", first_anchor)
         for step in steps:
             if step.of or step.nth < 0 or locator.index != 0:
                 self._depend_on_all_of(nodes)
@@ -126,16 +129,18 @@ class Lookup:
         for node in nodes if self._with_gap else ():
             self.needs_the_rest |= node.mem_id in self._with_gap
 
-    def _select(self, selector: str, first: bool) -> list[LexborNode]:
-        found = self._found.get((selector, first))
+    def _select(self, anchor: Anchor, label: str, first: bool) -> list[LexborNode]:
+        """With a label, only the elements whose own text may hold it."""
+        found = self._found.get((anchor, label, first))
         if found is None:
-            if first:
-                node = self._tree.css_first(selector)
-                found = [] if node is None else [node]
-            else:
-                found = self._tree.css(selector)
-            self._found[selector, first] = found
+            found = self._found[anchor, label, first] = self._search(anchor, label, first)
         return found
+
+    def _search(self, anchor: Anchor, label: str, first: bool) -> list[LexborNode]:
+        if not first:
+            return self._tree.css(_selector(anchor, label))
+        node = self._tree.css_first(_selector(anchor, label))
+        return [] if node is None else [node]
 
     def _beside_label(self, locator: Locator) -> list[LexborNode]:
         node = self._label(locator)
@@ -161,10 +166,9 @@ class Lookup:
 
     def _label(self, locator: Locator) -> LexborNode | None:
         leads_its_value = not locator.hop
-        selector = _selector(locator.anchor, locator.label)
         # The first element with the label's longest word is nearly always the one.
         for first in (True, False):
-            for element in self._select(selector, first):
+            for element in self._select(locator.anchor, locator.label, first):
                 for child in element.iter(include_text=True):
                     text = tidy(child.text_content or "")
                     if text == locator.label or (leads_its_value and text.startswith(locator.label)):
@@ -186,6 +190,11 @@ def link_target(node: LexborNode) -> str:
     return target[1] if target else ""
 
 
+@lru_cache(maxsize=20_000)
+def longest_word(label: str) -> str:
+    return max(_WORD.findall(label), key=len, default="")
+
+
 def is_blank(node: LexborNode) -> bool:
     """Whether it is a comment or mere white space, which no position counts."""
     return not node.is_element_node and not (node.text_content or "").strip()
@@ -199,7 +208,10 @@ def _next_shown(node: LexborNode) -> LexborNode | None:
 
 
 def _children(node: LexborNode, step: Step) -> list[LexborNode]:
-    found = [child for child in node.iter(include_text=step.tag == TEXT) if step.matches(child)]
+    tag = step.tag
+    found = [
+        child for child in node.iter(include_text=tag == TEXT) if child.tag == tag and step.matches(child)
+    ]
     if not step.nth:
         return found
     if abs(step.nth) > len(found) or step.of not in (0, len(found)):
@@ -208,7 +220,7 @@ def _children(node: LexborNode, step: Step) -> list[LexborNode]:
 
 
 @lru_cache(maxsize=20_000)
-def _selector(anchor: tuple[Step, ...], label: str) -> str:
+def _selector(anchor: Anchor, label: str) -> str:
     selector = " ".join(step.css() for step in anchor)
-    word = max(_WORD.findall(label), key=len, default="")
+    word = longest_word(label)
     return f'{selector}:lexbor-contains("{word}")' if word else selector

@@ -3,13 +3,14 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
 from pagefold.extraction.labels import is_known_label, split_label
 from pagefold.extraction.templates.locators import TEXT, Step, trimmed
 from pagefold.web.document import Document
-from pagefold.web.text import UNREAD_TAGS, hides, tidy
+from pagefold.web.text import UNREAD_TAGS, are_hiding, tidy
 
 MOST_DEPTH = 100
 MOST_TOKENS = 30_000
@@ -28,6 +29,10 @@ _HEADLINE_TAGS = frozenset({"h1", "title"})
 _NUMBERED_NAME_SUPPORT = 0.7
 
 
+Mark = tuple[int, object]  # a token's support, and its text or step
+_step = lru_cache(maxsize=1000)(Step)  # quicker than making each anew
+
+
 class Token:
     """An element or a text of a sample page."""
 
@@ -43,7 +48,7 @@ class Token:
         self.parent = parent
         self.children: list[Token] = []
         self.names: list[Step] = []  # each way to tell it from other elements with its tag
-        self.step = Step(tag)  # the best of those
+        self.step = _step(tag)  # the best of those
         self.text = ""
         self.prefix = ""  # the "Label:" that leads its text
         self.is_label = False
@@ -51,7 +56,7 @@ class Token:
         self.order = 0  # the texts before it in the page
         self.size = 0  # the texts in it
         self.first: Token | None = None  # the first of those
-        self.mark: tuple[int, object] | None = None  # its commonest once-a-page token, after its support
+        self.mark: Mark | None = None  # its commonest once-a-page token
         self.linked: bool = tag == "a" or (parent is not None and parent.linked)
         self.hidden: bool = parent is not None and parent.hidden
         self.quoted = False  # holds a value that an example quotes
@@ -112,13 +117,10 @@ class TokenPage:
         token = Token(node, tag, parent.page, parent)
         token.order = len(self.texts)
         if attributes := node.attributes:
-            token.hidden |= "hidden" in attributes or hides(attributes.get("style") or "")
-            token.names = [
-                Step(tag, name, word)
-                for name in _NAMING_ATTRIBUTES
-                if (value := attributes.get(name))
-                for word in (value.split() if name == "class" else [value])
-            ]
+            token.hidden = token.hidden or are_hiding(attributes)
+            for name in _NAMING_ATTRIBUTES:
+                if name in attributes:
+                    token.names += _names(tag, name, attributes[name])
         parent.children.append(token)
         self.elements.append(token)
         return token
@@ -133,7 +135,7 @@ class Sample:
         self._support: Counter[Step] = Counter()
         self._occurrences: Counter[Step] = Counter()
         for number, page in enumerate(pages):
-            names = [name for token in page.elements for name in (*token.names, Step(token.tag))]
+            names = [name for token in page.elements for name in (*token.names, _step(token.tag))]
             self._occurrences.update(names)
             self._support.update(set(names))
             for token in (page.root, *page.elements, *page.texts):
@@ -163,7 +165,7 @@ class Sample:
             for token in page.elements:
                 if token.names and token.tag != "body":
                     usable = [name for name in token.names if name in ranks]
-                    token.step = max(usable, key=ranks.__getitem__, default=Step(token.tag))
+                    token.step = max(usable, key=ranks.__getitem__, default=_step(token.tag))
 
     def _rank(self, name: Step) -> tuple[bool, int, int] | None:
         """Among an element's names, the best is in the most pages and on the fewest other elements."""
@@ -219,13 +221,14 @@ class Sample:
 
     def _summarize_elements(self, page: TokenPage) -> None:
         for token in (*reversed(page.elements), page.root):
-            inside = token.children
-            token.size = sum([child.size for child in inside])
-            token.first = next((child.first for child in inside if child.first), None)
-            marks = [child.mark for child in inside if child.mark]
-            if token.step.attribute and self.is_anchor(token.step):
-                marks.insert(0, (self._support[token.step], token.step))
-            token.mark = max(marks, key=lambda mark: mark[0], default=None)
+            is_named = token.step.attribute and self.is_anchor(token.step)
+            mark: Mark | None = (self._support[token.step], token.step) if is_named else None
+            size, first = 0, None
+            for child in token.children:
+                size, first = size + child.size, first or child.first
+                if child.mark and (mark is None or child.mark[0] > mark[0]):
+                    mark = child.mark
+            token.size, token.first, token.mark = size, first, mark
 
 
 def leading_label(token: Token) -> Token | None:
@@ -237,6 +240,13 @@ def leading_label(token: Token) -> Token | None:
 def is_selectable(step: Step) -> bool:
     """Tags such as "fb:like" would need escaping in CSS and in XPath."""
     return _PLAIN_TAG.fullmatch(step.tag) is not None
+
+
+@lru_cache(maxsize=20_000)
+def _names(tag: str, attribute: str, value: str | None) -> tuple[Step, ...]:
+    if not value:
+        return ()
+    return tuple(Step(tag, attribute, word) for word in (value.split() if attribute == "class" else [value]))
 
 
 def _may_hold_label(token: Token) -> bool:
