@@ -48,6 +48,8 @@ _PARTIAL = (
 _NUMERIC = re.compile(r"(?<![\d./-])(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
 _CHINESE_DATE_PART = re.compile("[〇○零一二三四五六七八九十]+(?=[年月日号])")
 _CHINESE_DIGITS = str.maketrans("〇○零一二三四五六七八九", "000123456789")
+_YEAR_BEFORE_ERA = {"民国": 1911, "民國": 1911, "昭和": 1925, "平成": 1988, "令和": 2018}
+_ERA_YEAR = re.compile(rf"({'|'.join(_YEAR_BEFORE_ERA)}) ?(\d{{1,3}}|元) ?(?=年)")
 _UNIX_TIME = re.compile(r"(1\d{9})(?:\d{3})?")
 _SPREADSHEET_DAYS = re.compile(r"([1-5]\d{4})(?:[.,]\d+)?")
 _SPREADSHEET_DAY_ZERO = date(1899, 12, 30)
@@ -72,7 +74,7 @@ def read_date(text: str, conventions: Conventions) -> Reading:
         return Doubt(day.isoformat(), "looks like a spreadsheet's count of days")
     if found := _NUMERIC.fullmatch(text):
         return _from_numbers(text, found, conventions)
-    plain = _CHINESE_DATE_PART.sub(_arabic, text.lower())
+    plain = _with_plain_numbers(text.lower())
     if found := _first_match(_WHOLE_DAYS, _LAST_DAY_OF_RANGE.sub("", plain)):
         return _from_parts(text, **found.groupdict())
     if found := _NUMERIC.search(plain):
@@ -85,7 +87,7 @@ def read_date(text: str, conventions: Conventions) -> Reading:
 def read_year(text: str, _: Conventions) -> Reading:
     if _A_YEAR.fullmatch(text):
         return int(text)
-    plain = _CHINESE_DATE_PART.sub(_arabic, _GROUPED_YEAR.sub(r"\1\2", text))
+    plain = _with_plain_numbers(_GROUPED_YEAR.sub(r"\1\2", text))
     years = set(_A_YEAR.findall(plain))
     return int(years.pop()) if len(years) == 1 else Doubt(text, "is not one year")
 
@@ -93,6 +95,15 @@ def read_year(text: str, _: Conventions) -> Reading:
 def _first_match(patterns: tuple[str, ...], text: str) -> re.Match[str] | None:
     # Compiled on first use, by `re`'s own cache: most runs meet only ISO dates.
     return next(filter(None, (re.search(pattern, text) for pattern in patterns)), None)
+
+
+def _with_plain_numbers(text: str) -> str:
+    """Rewrites Chinese numerals, and the years of Taiwan's and Japan's eras."""
+    return text if text.isascii() else _ERA_YEAR.sub(_western_year, _CHINESE_DATE_PART.sub(_arabic, text))
+
+
+def _western_year(era: re.Match[str]) -> str:
+    return str(_YEAR_BEFORE_ERA[era[1]] + (1 if era[2] == "元" else int(era[2])))
 
 
 def _arabic(numeral: re.Match[str]) -> str:

@@ -20,11 +20,11 @@ _FACTORS = {
     **dict.fromkeys(("bn", "billion", "mrd"), 10**9),
     "万亿": 10**12,
 }
-# 千 before a unit is its "kilo": 5千克 is 5 kg.
+# 千 before a unit is its "kilo": 5千克 is 5 kg. "10w+" is 10万, but "10w" may be watts.
 SCALE = (
     r"(?: ?(?:万亿|[百千]万|[万萬亿億만억]|千(?![克米瓦卡焦]))"
     r"| ?(?i:thousand|lakhs?|million|mio|crore|bn|billion|mrd)\b\.?"
-    r"|(?:[kK]|(?<=\.\d)w)(?![^\W\u4e00-\u9fff]))"
+    r"|(?:[kK]|(?<=\.\d)w|[wW](?=\+(?!\d)))(?![^\W\u4e00-\u9fff]))"
 )
 _NUMBER = re.compile(rf"(?P<minus>(?<![\w-])[-−])?(?P<digits>{DIGITS})(?P<scale>{SCALE})?")
 EXPONENT_FORM = r"[-+]?\d+(?:\.\d+)?[eE][-+]?\d\d?"

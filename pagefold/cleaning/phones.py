@@ -5,17 +5,24 @@ import re
 import phonenumbers
 
 from pagefold.cleaning.conventions import Conventions, Doubt, Reading
+from pagefold.cleaning.text import lost_digits
 from pagefold.schemas.records import Scalar
 
 _BETWEEN_NUMBERS = re.compile(r"[;,|、/]| or |或| (?=\+|\d{11}\b|\(?\d{3,4}\)?[-. ]\d{3}[-.]\d{4}|\D+:)")
 _REMARKS = re.compile(r"^\D*\d?:|\([^\d()]+\)")  # "Phone 1:", "(office)"
 _NUMBER = re.compile(r"\(?\+?\(?\d.*\w\)?")
 _NOT_DIGITS = re.compile(r"\D+")
+_SAVED_AS_FLOAT = re.compile(r"(\d+)\.0")
+_CHINESE_EXTENSION = re.compile(r" ?(?:[转轉]?分[机機]|[转轉]) ?(?=\d)")
 _FEWEST_DIGITS = 7  # of a number that can stand alone: "212/769-1144" is one number, not two
 _COUNTRY_SETTING = 'country = "US" (or the right one)'
 
 
 def read_phone(text: str, conventions: Conventions) -> Reading:
+    if lost := lost_digits(text):
+        return lost
+    if whole := _SAVED_AS_FLOAT.fullmatch(text):
+        text = whole[1]
     if len(text) < 2 * _FEWEST_DIGITS + 1:  # too short for two
         number, doubt = _read_one(text, conventions.country)
         return doubt.keeping(number) if doubt else number
@@ -55,6 +62,7 @@ def _read_one(text: str, country: str | None) -> tuple[Scalar, Doubt | None]:
 
 
 def _as_e164(number: str, country: str | None) -> str | None:
+    number = _CHINESE_EXTENSION.sub(" ext. ", number)
     try:
         parsed = phonenumbers.parse(number if country else re.sub(r"^\(?00", "+", number), country)
     except phonenumbers.NumberParseException:

@@ -92,10 +92,14 @@ def read_identifier(text: str, _: Conventions) -> Reading:
         return quoted[1].strip()
     if text.lower() in _NO_IDENTIFIER:
         return None
+    return lost_digits(text) or text
+
+
+def lost_digits(text: str) -> Doubt | None:
+    """Many codes and phones round to one text such as 9.78E+12, so keeping it would join their records."""
     if _ROUNDED_BY_SPREADSHEET.fullmatch(text):
-        # Many codes round to the same text, so keeping it would join their records.
         return Doubt(None, "has lost its digits in a spreadsheet: save that column as text")
-    return text
+    return None
 
 
 def read_email(text: str, _: Conventions) -> Reading:

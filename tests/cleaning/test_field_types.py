@@ -277,3 +277,20 @@ def test_a_number_too_large_for_degrees_is_no_coordinate(given):
     cleaner = cleaner_of("number", "latitude")
     assert cleaner.clean({"latitude": given}, source="maps") == {"latitude": given}
     assert "is no angle in degrees" in cleaner.notices()[0]
+
+
+@pytest.mark.parametrize(
+    ("kind", "given", "wanted"),
+    [
+        ("number", "10w+", 100_000),
+        ("number", "10W", 10),
+        ("phone", "0571-88888888转分机12", "+8657188888888 ext. 12"),
+        ("phone", "13800138000.0", "+8613800138000"),
+        ("phone", "1.38E+10", None),
+        ("date", "民國113年3月5日", "2024-03-05"),
+        ("date", "令和元年5月1日", "2019-05-01"),
+        ("year", "民国九十八年", 2009),
+    ],
+)
+def test_the_habits_of_east_asian_sites_and_of_spreadsheets_are_read(kind, given, wanted):
+    assert cleaner_of(kind, "value").clean({"value": given}, source="shop.cn").get("value") == wanted
