@@ -4,9 +4,9 @@ import click
 
 from pagefold.cli import options
 from pagefold.cli.output import say
-from pagefold.console.deployment import open_deployment
 from pagefold.console.guards import TOKEN_VARIABLE, Guard
 from pagefold.console.server import build_app, serve
+from pagefold.oversight.deployment import open_deployment
 from pagefold.schemas.config import Config
 from pagefold.schemas.secrets import read_secret
 

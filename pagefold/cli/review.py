@@ -7,12 +7,12 @@ import click
 
 from pagefold.cli import options
 from pagefold.cli.output import Progress, print_json_lines, say
-from pagefold.console.deciding import Decided, Question, decide, made_now, pairs_that_hold, user_name
-from pagefold.console.deployment import Deployment, open_deployment
-from pagefold.console.statements import LONGEST_WHO, read_statements, statement_of
 from pagefold.entities.catalog import Catalog, readings_of
 from pagefold.entities.explaining import explain_pair
 from pagefold.entities.wording import evidence_text
+from pagefold.oversight.deciding import Decided, Question, decide, made_now, pairs_that_hold, user_name
+from pagefold.oversight.deployment import Deployment, open_deployment
+from pagefold.oversight.statements import LONGEST_WHO, read_statements, statement_of
 from pagefold.schemas.config import Config
 from pagefold.schemas.entities import Review
 from pagefold.schemas.errors import PagefoldError, RefusedError

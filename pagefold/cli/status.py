@@ -7,9 +7,9 @@ import click
 
 from pagefold.cli import options
 from pagefold.cli.output import print_json_lines, say
-from pagefold.console.deployment import Deployment, open_deployment
-from pagefold.console.health import STALLED_SECONDS, Status, assess, quiet_seconds
-from pagefold.console.watching import Watcher
+from pagefold.oversight.deployment import Deployment, open_deployment
+from pagefold.oversight.health import STALLED_SECONDS, Status, assess, quiet_seconds
+from pagefold.oversight.watching import Watcher
 from pagefold.schemas.config import Config
 from pagefold.store.base import StoreError
 

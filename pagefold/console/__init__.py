@@ -1,1 +1,1 @@
-"""Looking into a pipeline and correcting it: the web console, and what `review` and `status` use."""
+"""The web console: its server, JSON API and pages."""

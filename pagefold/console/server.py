@@ -13,10 +13,10 @@ from aiohttp.typedefs import Handler
 
 from pagefold.console.api import ENDPOINTS
 from pagefold.console.api.calls import Call, Endpoint
-from pagefold.console.deployment import Deployment
 from pagefold.console.guards import Guard, add_security_headers
-from pagefold.console.watching import Watcher
 from pagefold.entities.catalog import NotFoundError
+from pagefold.oversight.deployment import Deployment
+from pagefold.oversight.watching import Watcher
 from pagefold.schemas.errors import PagefoldError, RefusedError
 from pagefold.store.base import StoreError
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from pagefold.console.api import ENDPOINTS, entities
 from pagefold.console.api.overview import joint_history
-from pagefold.console.deployment import open_deployment
 from pagefold.entities.statistics import Point
+from pagefold.oversight.deployment import open_deployment
 from pagefold.schemas.config import Config
 from pagefold.store import open_store
 from tests.support.console import CLEAR_FIRMS, directory_page, fill, firm, key, serving

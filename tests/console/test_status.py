@@ -6,9 +6,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from pagefold.console.deployment import open_deployment
-from pagefold.console.health import STALLED_SECONDS, assess
-from pagefold.console.watching import Sighting
+from pagefold.oversight.deployment import open_deployment
+from pagefold.oversight.health import STALLED_SECONDS, assess
+from pagefold.oversight.watching import Sighting
 from pagefold.schemas.config import Config
 from pagefold.streams.report import PipelineReport, StageReport
 from tests.support.console import CLEAR_FIRMS, CONFIG, fill
@@ -79,7 +79,7 @@ def test_waiting_work_is_watched_until_it_moves_or_stalls(
 
     clock = count(time.time() + STALLED_SECONDS, STALLED_SECONDS / 4)
     monkeypatch.setattr("pagefold.streams.report.pipeline_report", pipeline_report)
-    monkeypatch.setattr("pagefold.console.watching.time", SimpleNamespace(time=lambda: next(clock)))
+    monkeypatch.setattr("pagefold.oversight.watching.time", SimpleNamespace(time=lambda: next(clock)))
     monkeypatch.setattr("pagefold.cli.status._SECONDS_BETWEEN_LOOKS", 0)
     result = pagefold("status", "--state", firms, "--broker", broker, exit_code=exit_code)
     assert "watching match" in result.stderr

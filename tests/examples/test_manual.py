@@ -12,7 +12,7 @@ import pytest
 from pagefold.cleaning.cleaner import Cleaner
 from pagefold.cli.main import COMMANDS
 from pagefold.cli.main import pagefold as commands
-from pagefold.console.statements import Statement
+from pagefold.oversight.statements import Statement
 from pagefold.schemas.config.loading import parse_config
 from pagefold.schemas.entities import Entity
 from pagefold.schemas.field_types import TYPES
@@ -116,3 +116,10 @@ def test_each_link_leads_to_a_file_and_a_heading(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+
+
+def test_each_file_and_folder_on_the_architecture_page_exists():
+    names = re.findall(r"`([\w/]+(?:/|\.py|\.toml))`", text_of("architecture.md"))
+    folders = [ROOT / name for name in ("pagefold", "agents", "schemas", "streams")]
+    paths = [str(path) for folder in folders for path in (folder, *folder.rglob("*"))]
+    assert [name for name in names if not any(path.endswith(f"/{name.rstrip('/')}") for path in paths)] == []

@@ -11,9 +11,9 @@ from urllib.parse import urlencode
 from aiohttp import web
 
 from pagefold.api import Pipeline
-from pagefold.console.deployment import open_deployment
 from pagefold.console.guards import Guard
 from pagefold.console.server import build_app
+from pagefold.oversight.deployment import open_deployment
 from pagefold.schemas.config.loading import parse_config
 
 FIELDS = {"name": "organization", "address": "address", "phone": "phone", "licence": "identifier"}

@@ -7,8 +7,8 @@ from typing import Annotated, Literal, NamedTuple, TypeVar
 
 import msgspec
 
-from pagefold.console.deployment import Deployment
-from pagefold.console.watching import Watcher
+from pagefold.oversight.deployment import Deployment
+from pagefold.oversight.watching import Watcher
 from pagefold.schemas.errors import PagefoldError
 
 T = TypeVar("T")

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from msgspec.structs import asdict, replace
 
 from pagefold.console.api.calls import Call, Endpoint
-from pagefold.console.deciding import user_name
-from pagefold.console.health import Status, assess
-from pagefold.console.watching import MOST_LETTERS
 from pagefold.discovery.source_log import stored_sources
 from pagefold.entities.statistics import Point
+from pagefold.oversight.deciding import user_name
+from pagefold.oversight.health import Status, assess
+from pagefold.oversight.watching import MOST_LETTERS
 from pagefold.schemas.events import DeadLetter
 
 _MOST_POINTS = 400

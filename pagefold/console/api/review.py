@@ -6,8 +6,8 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from pagefold.console.api.calls import Call, Endpoint
-from pagefold.console.deciding import MOST_PARTED, Question, decide, made_now, pairs_that_hold, user_name
-from pagefold.console.statements import Who, statement_of
+from pagefold.oversight.deciding import MOST_PARTED, Question, decide, made_now, pairs_that_hold, user_name
+from pagefold.oversight.statements import Who, statement_of
 from pagefold.schemas.records import RecordKey, Verdict, key_of
 
 _PATIENCE_SECONDS = 5.0

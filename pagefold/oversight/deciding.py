@@ -9,9 +9,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from pagefold.console.deployment import Deployment
-from pagefold.console.statements import decision_on
 from pagefold.entities.catalog import Catalog
+from pagefold.oversight.deployment import Deployment
+from pagefold.oversight.statements import decision_on
 from pagefold.schemas.entities import Membership
 from pagefold.schemas.errors import PagefoldError, RefusedError
 from pagefold.schemas.records import Decision, RecordKey, Verdict, key_of

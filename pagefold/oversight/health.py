@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct, field
 
-from pagefold.console.deployment import Deployment
-from pagefold.console.watching import Sighting
 from pagefold.entities.catalog import Catalog
 from pagefold.entities.settings import differences
 from pagefold.entities.statistics import Totals
 from pagefold.extraction.templates.reports import SiteSummary
+from pagefold.oversight.deployment import Deployment
+from pagefold.oversight.watching import Sighting
 
 STALLED_SECONDS = 30  # with work waiting, and no sign of progress
 _MOST_REFUSED = 0.1  # of all input: past this, a producer or the config is at fault

@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from pagefold.console.deployment import Deployment
 from pagefold.extraction.templates.reports import SiteSummary, site_summaries
+from pagefold.oversight.deployment import Deployment
 from pagefold.schemas.errors import PagefoldError
 from pagefold.schemas.events import DeadLetter
 from pagefold.store.base import StoreError

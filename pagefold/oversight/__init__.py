@@ -1,0 +1,1 @@
+"""Looking into a pipeline from outside, and correcting it: for `status`, `review` and the console."""
