@@ -5,7 +5,7 @@ from functools import cached_property
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
-from pagefold.schemas.config.section import Section
+from pagefold.schemas.config.section import OneOrMany, Section
 from pagefold.schemas.errors import not_allowed
 from pagefold.schemas.field_types import TYPES, FieldType, MergeRule, Traits
 
@@ -14,7 +14,7 @@ class FieldSpec(Section):
     model_config = ConfigDict(serialize_by_alias=True)
 
     declared_type: str = Field(alias="type")
-    labels: tuple[str, ...] = ()  # what pages call this field
+    labels: OneOrMany = ()  # what pages call this field
     merge: MergeRule | None = None  # None: the type's own rule
 
     @cached_property

@@ -2,13 +2,9 @@
 
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, Field
 
-from pagefold.schemas.config.section import Section
-
-
-def _as_alternatives(given: object) -> object:
-    return (given,) if isinstance(given, str) else given
+from pagefold.schemas.config.section import OneOrMany, Section
 
 
 def _known_encoding(name: str) -> str:
@@ -29,7 +25,7 @@ def _code_of(letters: int, example: str) -> AfterValidator:
 
 
 # A key, or a path such as "offers.0.price". Of several, the first that has a value counts.
-Paths = Annotated[tuple[str, ...], BeforeValidator(_as_alternatives)]
+Paths = OneOrMany
 BodyEncoding = Literal["text", "base64", "either"]
 DateOrder = Literal["dmy", "mdy", "ymd"]
 DecimalMark = Literal[".", ","]

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field, PlainSerializer
 
 from pagefold.schemas.config.methods import Methods
+from pagefold.schemas.config.section import OneOrMany
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 
@@ -24,7 +25,7 @@ class Match(Methods):
     one_per_source: bool = False
     partition_by: str | None = None
     resolution: Literal["merge", "keep_one", "review"] = "merge"
-    trusted_sources: tuple[str, ...] = ()  # most trusted first
+    trusted_sources: OneOrMany = ()  # most trusted first
     window: Seconds | None = None
     tombstone_expired: bool = False
     shards: int = Field(default=1, ge=1, le=256)

@@ -1,13 +1,12 @@
 """`[sites]` and `[[examples]]`: optional help for extraction."""
 
 import re
-from pathlib import Path
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, ValidationInfo, model_validator
 
 from pagefold.schemas import selectors
-from pagefold.schemas.config.section import Section
+from pagefold.schemas.config.section import Section, beside_the_config
 
 
 def _valid_host(host: str) -> str:
@@ -35,7 +34,7 @@ def _stylesheet_text(given: str, info: ValidationInfo) -> str:
     """The config holds the stylesheet itself, so that editing the file counts as a change of config."""
     if given.lstrip().startswith("<"):
         return selectors.checked_stylesheet(given.strip().encode())
-    path = Path((info.context or {}).get("folder", ""), given)
+    path = beside_the_config(given, info)
     try:
         return selectors.checked_stylesheet(path.read_bytes())
     except OSError as error:
