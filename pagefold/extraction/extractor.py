@@ -87,13 +87,14 @@ class Extractor:
     @cached_property
     def _tools(self) -> "Tools":
         """Built on first use: a stream of ready-made records never loads the HTML steps."""
+        from pagefold.extraction.lists.known import KnownLists
         from pagefold.extraction.site_batch import Tools
         from pagefold.extraction.steps import Steps
         from pagefold.extraction.templates.library import Library
         from pagefold.extraction.templates.slot_names import SlotNamer
 
         config, known = self._config, self._known
-        steps, namer = Steps(config, known), SlotNamer(config, known)
+        steps, namer = Steps(config, known, KnownLists(self._store)), SlotNamer(config, known)
         return Tools(config, steps, namer, known, Library(self._store), self._holding, self._statistics)
 
 

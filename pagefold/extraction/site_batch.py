@@ -213,7 +213,7 @@ class SiteBatch:
                 page, f"the page has {len(records):,} records, over {most:,} (limits.records_per_page)"
             )
             return
-        if records or says_list_is_empty(visit.document):
+        if records or result.is_emptied or says_list_is_empty(visit.document):
             version, language = self._site.version, visit.document.language
             self._output.pages.append(
                 ExtractedPage(page.url, self._name, page.stamp, records, version, result.is_final, language)

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from pagefold.extraction.lists import FoundList, list_records
+from pagefold.extraction.lists.known import KnownLists, has_emptied_list, list_by_layout
 from pagefold.extraction.naming.choosing import main_field, name_columns
 from pagefold.extraction.naming.columns import Choice, named_rows
 from pagefold.extraction.naming.evidence import Guide, Quote
@@ -21,7 +22,6 @@ from pagefold.web.urls import site_of
 
 TEMPLATE = "template"
 _FEW_FIELDS = 2  # with no more, a name alone may be a whole record
-_CLEAR_LIST = 0.9  # the confidence past which embedded data is read only for fields that the rows lack
 
 
 @dataclass
@@ -31,13 +31,15 @@ class Result:
     fits: bool | None = None  # whether a template read it in full; None where none is wanted
     is_near_miss: bool = False  # it fits a settled template, but lacks a field
     trusted: list[dict[str, Texts]] = field(default_factory=list)  # values sure enough to teach other sites
+    is_emptied: bool = False  # a known list, with no row left
 
 
 class Steps:
-    def __init__(self, config: Config, known: KnownValues) -> None:
+    def __init__(self, config: Config, known: KnownValues, lists: KnownLists) -> None:
         self._fields = config.fields
         self._main_field = main_field(config.fields)
         self._known = known
+        self._lists = lists
         self._rules = SiteRuleSet(config)
         self._ruled_fields: dict[str, set[str]] = {}
         for host, rules in config.sites.items():
@@ -76,12 +78,34 @@ class Steps:
         """The page's records, if no further learning could change them."""
         fitting = visit.best_fit(site.readers, site.facts)
         if fitting and fitting[1].fit >= FULL_FIT:
-            is_final = fitting[0].is_settled and fitting[1].is_complete
-            return self._by_template(visit, site.facts, *fitting) if is_final else None
+            if fitting[0].is_settled and fitting[1].is_complete:
+                return self._by_template(visit, site.facts, *fitting)
+            return None if awaits_example else self._as_known_list(visit, site.facts, is_sure=True)
         if visit.is_error and not visit.by_rule:
             return Result([], True)
-        if not awaits_example and visit.is_surely_list(site.facts):
-            return Result(self._rows(visit, site.facts), True)
+        return None if awaits_example else self._as_list(visit, site.facts)
+
+    def _as_list(self, visit: Visit, site: Site) -> Result | None:
+        result = self._as_known_list(visit, site, is_sure=True)
+        if result is None and visit.is_surely_list(site):
+            result = Result(self._rows(visit, site), True)
+        if found := visit.found_list:
+            self._lists.note(found, visit.document, is_sure=result is not None)
+        return result
+
+    def _as_known_list(self, visit: Visit, site: Site, *, is_sure: bool) -> Result | None:
+        """A page with few rows or none looks like no list, but the site's full lists show that it is one.
+
+        Where those are in doubt themselves, the rows only become the page's list, to be weighed as any other.
+        """
+        layouts = [] if visit.by_rule else self._lists.layouts_for(visit.document, is_sure=is_sure)
+        if not layouts:
+            return None
+        if found := list_by_layout(layouts, visit.document, visit.found_list):
+            visit.found_list = found
+            return Result(self._rows(visit, site), True) if is_sure else None
+        if has_emptied_list(layouts, visit.document, visit.found_list) and not visit.embedded:
+            return Result([], is_sure, is_emptied=True)
         return None
 
     def for_now(self, visit: Visit, site: CompiledSite) -> Result:
@@ -89,6 +113,8 @@ class Steps:
         fitting = visit.best_fit(site.readers, site.facts)
         if fitting:
             return self._by_template(visit, site.facts, *fitting)
+        if emptied := self._as_known_list(visit, site.facts, is_sure=False):
+            return emptied
         rows = self._rows(visit, site.facts) if visit.is_list(site.facts) else []
         row_fields = len({name for row in rows for name in row.fields})
         if rows and (row_fields >= len(self._fields) - 1 or visit.is_surely_list(site.facts)):
@@ -149,7 +175,7 @@ class Steps:
             rows = named_rows(found.columns, self.list_choices(found, site))
             shown = list_records(found, visit.document, rows)
         is_full = bool(shown) and self._fields.keys() <= {name for record in shown for name in record.fields}
-        if is_full and found is not None and found.confidence >= _CLEAR_LIST:
+        if is_full and found is not None and found.is_clear:
             return shown
         return max(visit.embedded_rows, shown, key=lambda records: sum(len(each.fields) for each in records))
 

@@ -12,6 +12,7 @@ NAMES = ["Oak Stool", "Steel Kettle", "Paper Lamp", "Wool Rug", "Clay Teapot", "
 PRICES = ["$49.00", "$25.50", "$12.00", "$180.00", "$31.00", "$19.95"]
 PRODUCT = {"name": "title", "price": "price"}
 PRODUCTS = [{"name": name, "price": price} for name, price in zip(NAMES, PRICES, strict=True)]
+PAGER = '<div><b>1</b> <a href="?page=2">2</a> <a href="?page=3">3</a></div>'
 PROSE = "It is made by hand from seasoned wood, and oiled twice before it leaves the workshop. "
 
 

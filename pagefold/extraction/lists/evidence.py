@@ -1,16 +1,14 @@
 """What speaks for and against a page being about its main region."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import dropwhile, islice, pairwise
 from math import log, log1p
 from typing import NamedTuple
 
-from selectolax.lexbor import LexborNode
-
 from pagefold.extraction.embedded.scripts import json_ld_scripts
 from pagefold.extraction.labels import is_known_label, split_label
-from pagefold.extraction.lists.main_region import Placed, stands_aside
+from pagefold.extraction.lists.main_region import Placed, around, stands_aside
 from pagefold.extraction.lists.outline import Node
 from pagefold.extraction.lists.regions import Region, Row
 from pagefold.extraction.regions import is_aside
@@ -66,10 +64,15 @@ class Evidence(NamedTuple):
     price_in_lead: float
     labels_in_lead: float  # log
 
+    @property
+    def is_beside_item(self) -> bool:
+        """Whether anything marks the rows as one thing's reviews or recommendations."""
+        return any((self.in_aside, self.side_heading, self.declares_item, self.price_in_lead))
+
 
 def gather_evidence(placed: Placed, is_declared_item: bool) -> Evidence:
     page, region = placed.path[0], placed.region
-    before, after = _surroundings(placed)
+    before, after = around(placed)
     lead = _after_headline(before)
     lead_mass = sum(content_mass(node, page) for node in lead)
     rest = sum(content_mass(node, page) for node in (*before, *after))
@@ -129,37 +132,6 @@ def _begins_with_label(row: Row) -> bool:
         return False
     is_pair = sum(node.texts for node in row) <= 2
     return text.endswith((":", "：")) or is_known_label(text) or (is_pair and split_label(text) is not None)
-
-
-def _surroundings(placed: Placed) -> tuple[list[Node], list[Node]]:
-    """The rest of the page, as the largest elements before the first row and after it, in page order."""
-    members = {node for row in placed.region.rows for node in row}
-    # Rows of a grid, and strays, are inside elements that are not on the region's path.
-    holders = _ancestors(row[0].source for row in placed.region.rows)
-    before: list[Node] = []
-    after: list[Node] = []
-    side = before
-    waiting = [placed.path[0]]
-    while waiting:
-        node = waiting.pop()
-        if node in members:
-            side = after
-        elif node.source.mem_id in holders:
-            waiting += node.children[::-1]
-        elif node.mass:
-            side.append(node)
-    return before, after
-
-
-def _ancestors(elements: Iterable[LexborNode]) -> set[int]:
-    """Their ids, and those of all elements around them."""
-    ids: set[int] = set()
-    for element in elements:
-        ancestor: LexborNode | None = element
-        while ancestor is not None and ancestor.mem_id not in ids:
-            ids.add(ancestor.mem_id)
-            ancestor = ancestor.parent
-    return ids
 
 
 def _after_headline(before: list[Node]) -> list[Node]:

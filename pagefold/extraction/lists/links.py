@@ -119,12 +119,12 @@ def websites(rows: list[Row], own: Links, base_url: str) -> Links:
 
 
 def _outside_link(row: Row, base_url: str) -> str | None:
-    named = (anchor for anchor in _anchors(row) if _WEBSITE.search(anchor.first_text))
+    named = (anchor for anchor in anchors_in(row) if _WEBSITE.search(anchor.first_text))
     urls = (absolute_url(base_url, anchor.attribute("href")) for anchor in named)
     return next((url for url in urls if url and site_of(url) != site_of(base_url)), None)
 
 
-def _anchors(nodes: Sequence[Node]) -> Iterator[Node]:
+def anchors_in(nodes: Sequence[Node]) -> Iterator[Node]:
     waiting = [*reversed(nodes)]
     while waiting:
         node = waiting.pop()
@@ -138,7 +138,7 @@ def _links_by_text(rows: list[Row]) -> dict[tuple[str, str], Hrefs]:
     """Under their text and role. Those on images have no text."""
     links: dict[tuple[str, str], Hrefs] = {}
     for number, row in enumerate(rows):
-        for anchor in _anchors(row):
+        for anchor in anchors_in(row):
             if href := _href(anchor):
                 links.setdefault((anchor.first_text, anchor.role), {}).setdefault(number, href)
     return links

@@ -9,7 +9,7 @@ from itertools import count
 from pagefold.extraction.lists.outline import TEXT, Node
 from pagefold.extraction.lists.regions import Region, RegionFinder, most_a_region_scores
 from pagefold.extraction.regions import is_aside
-from pagefold.web.text import is_hidden
+from pagefold.web.text import ancestors_of, is_hidden
 
 _ASIDE_TAGS = frozenset({"nav", "footer", "aside", "dialog", "menu"})
 # The landmarks of HTML and ARIA, and the words that pages commonly use for them in classes and ids.
@@ -84,3 +84,28 @@ def best_regions(page: Node, within: float = 1.0) -> list[Placed]:
             if child.children and (promise := most_a_region_scores(child.mass) * weight) > bar:
                 heappush(waiting, (-promise, next(order), (*path, child), weight))
     return sorted((placed for placed in found if placed.score >= bar), key=lambda placed: -placed.score)
+
+
+def around(placed: Placed) -> tuple[list[Node], list[Node]]:
+    """The rest of the page, as the largest elements before the first row and after it, in page order."""
+    members = {node for row in placed.region.rows for node in row}
+    # Rows of a grid, and strays, are inside elements that are not on the region's path.
+    holders: set[int] = set()
+    for row in placed.region.rows:
+        for ancestor in ancestors_of(row[0].source):
+            if ancestor.mem_id in holders:
+                break
+            holders.add(ancestor.mem_id)
+    before: list[Node] = []
+    after: list[Node] = []
+    side = before
+    waiting = [placed.path[0]]
+    while waiting:
+        node = waiting.pop()
+        if node in members:
+            side = after
+        elif node.source.mem_id in holders:
+            waiting += node.children[::-1]
+        elif node.mass:
+            side.append(node)
+    return before, after

@@ -46,7 +46,7 @@ class Node(Struct, eq=False, gc=False):
     @property
     def role(self) -> str:
         if self.known_role is None:
-            self.known_role = _role(self.source.attributes.get("class"))
+            self.known_role = role_of(self.source.attributes.get("class"))
         return self.known_role
 
     @property
@@ -94,7 +94,7 @@ def text_node(source: LexborNode, text: str) -> Node:
 
 
 @lru_cache(maxsize=4096)
-def _role(classes: str | None) -> str:
+def role_of(classes: str | None) -> str:
     """The first class says what an element is, and later ones its state. Serial numbers say neither."""
     names = (classes or "").split(maxsplit=1)
     return _SERIAL.sub("", names[0]) if names else ""
@@ -109,7 +109,7 @@ class _Kinds(dict[tuple[str, str | None], tuple[int, str]]):
     """The bit and the role for a tag and its classes."""
 
     def __missing__(self, key: tuple[str, str | None]) -> tuple[int, str]:
-        tag, role = key[0], _role(key[1])
+        tag, role = key[0], role_of(key[1])
         self[key] = self.setdefault((tag, role), (1 << (_CELL_BITS + len(self) % _KIND_BITS), role))
         return self[key]
 

@@ -55,13 +55,17 @@ def most_a_region_scores(mass: int) -> float:
     return mass / 2
 
 
+def kinds_in(row: Row) -> int:
+    return row[0].kinds if len(row) == 1 else reduce(or_, (node.kinds for node in row))
+
+
 def measure(rows: list[Row]) -> Region:
     """A row counts by its text and its fields, each with falling returns.
 
     So a record scores more whole than in parts, and two records score more apart than joined.
     """
-    sample = [reduce(or_, (node.kinds for node in row)) for row in rows[:: 1 + len(rows) // _SAMPLE]]
-    common = _common_bits(sample)
+    sample = list(map(kinds_in, rows[:: 1 + len(rows) // _SAMPLE]))
+    common = common_bits(sample)
     fields = _count_fields(common)
     regularity = sum((kinds & common).bit_count() / (kinds.bit_count() or 1) for kinds in sample) / len(
         sample
@@ -93,7 +97,7 @@ def _weight(text: int, menu: int, texts: int, fields: int) -> float:
     return min(text - (1 - _MENU_WEIGHT) * menu, _LONGEST_ROW)
 
 
-def _common_bits(masks: list[int]) -> int:
+def common_bits(masks: list[int]) -> int:
     """The bits that are set in more than half of the masks."""
     at_least = [-1] + [0] * (len(masks) // 2 + 1)
     for mask in masks:

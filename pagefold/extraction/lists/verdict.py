@@ -40,11 +40,4 @@ def confidence(evidence: Evidence, weights: Evidence = _WEIGHTS, bias: float = _
 
 def _is_bare_list(evidence: Evidence) -> bool:
     """The model knows full pages. On one that holds nothing else, even a short plain table is the list."""
-    against = (
-        evidence.in_aside,
-        evidence.side_heading,
-        evidence.declares_item,
-        evidence.price_in_lead,
-        evidence.largest_row > _UNEVEN,
-    )
-    return bool(evidence.is_alone) and not any(against)
+    return bool(evidence.is_alone) and not evidence.is_beside_item and evidence.largest_row <= _UNEVEN

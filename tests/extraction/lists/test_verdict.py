@@ -5,6 +5,7 @@ import pytest
 from tests.support.lists import (
     CARD,
     NAMES,
+    PAGER,
     PRICES,
     PRODUCT,
     PRODUCTS,
@@ -15,7 +16,6 @@ from tests.support.lists import (
     site_page,
 )
 
-PAGER = '<div><b>1</b> <a href="?page=2">2</a> <a href="?page=3">3</a></div>'
 SUBJECT = f'<h1>Pine Table</h1><span class="price">$320.00</span><p>{PROSE * 4}</p>'
 REVIEW = (
     '<div class="review"><a href="/u/{n}">Reader {n}</a><time>2026-03-1{n}</time><p>' + PROSE + "</p></div>"
