@@ -15,6 +15,8 @@ from importlib.resources import files
 from pagefold.schemas.config.fields import FieldSpec
 from pagefold.schemas.field_types import TYPES, FieldType
 
+Fields = Mapping[str, FieldSpec]
+
 # How well a label fits, from the field's own name down to a label that only holds a related word.
 EXACT = 1.0
 SYNONYM = 0.9
@@ -102,7 +104,7 @@ def _concept_of(name: str, declared_type: str, labels: tuple[str, ...]) -> str |
     return TYPES[declared_type].concept
 
 
-def shares_concept(name: str, fields: Mapping[str, FieldSpec]) -> bool:
+def shares_concept(name: str, fields: Fields) -> bool:
     """Whether another field has the better claim to this one's concept, as `price` has beside `deposit`.
 
     Such a field is filled only from its own name and labels.

@@ -27,7 +27,6 @@ from pagefold.schemas.records import ExtractedPage
 from pagefold.store.base import StoreError
 
 _GONE = (404, 410)
-_MOST_BYTES_A_CHARACTER = 4
 _BYTES_A_ROUND = 16 * 2**20  # of new pages kept parsed at once
 
 _log = logging.getLogger(__name__)
@@ -102,8 +101,7 @@ class SiteBatch:
         """With its result, if that is final."""
         config, steps, site = self._tools.config, self._tools.steps, self._site
         is_example = self._is_new_example(page.url)
-        is_small = len(page.body) * _MOST_BYTES_A_CHARACTER <= config.limits.page_bytes
-        if is_small and not is_example and steps.can_abridge(self._name, site):
+        if not is_example and steps.can_abridge(self._name, site):
             visit, result = self._from_slots(page)
         else:
             visit, result = Visit(page, config), None
@@ -116,14 +114,14 @@ class SiteBatch:
         """Parses as little as it can. Without a result, the visit is of the whole page."""
         config, steps, abridger = self._tools.config, self._tools.steps, self._site.abridger
         result = None
-        if abridged := abridger.abridge(page):
+        if abridged := abridger.abridge(page, config.limits):
             visit = Visit(page, config, abridged)
             result = steps.from_slots(visit, self._site)
             abridger.note_trial(abridged, has_worked=result is not None)
         if result is None:
             visit = Visit(page, config)
             if result := steps.from_slots(visit, self._site):
-                abridger.note_whole(page, was_abridged=abridged is not None)
+                abridger.note_whole(page, visit.document, was_abridged=abridged is not None)
         if result:
             self._latest_known.append(page)
             abridger.compare_if_due(self._latest_known, config.limits)
@@ -262,4 +260,4 @@ class SiteBatch:
 
 
 def _are_bulky(visits: list[Visit]) -> bool:
-    return sum(len(visit.page.body) for visit in visits) > _BYTES_A_ROUND
+    return sum(visit.document.size for visit in visits) > _BYTES_A_ROUND

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from pagefold.schemas.config.limits import Limits
 from pagefold.schemas.errors import RefusedError
 from pagefold.schemas.events import Page
-from pagefold.web.bodies import html_of
+from pagefold.web.bodies import utf8_of
 from pagefold.web.parsing import parse_html
 from pagefold.web.text import BLOCK_TAGS, UNSHOWN_TAGS, is_hidden, text_of, tidy
 from pagefold.web.urls import absolute_url, site_of
@@ -40,6 +40,7 @@ class Document:
     def __init__(self, page: Page, utf8: bytes, limits: Limits) -> None:
         self.url = page.url
         self.tree = parse_html(utf8, limits)
+        self.size = len(utf8)
         self.limits = limits
         self.findings: dict[object, Any] = {}  # kept by `per_document`
         self._utf8 = utf8
@@ -93,17 +94,9 @@ def per_document(find: Callable[[Document], T]) -> Callable[[Document], T]:
 
 def parse_page(page: Page, limits: Limits, abridged: bytes | None = None) -> Document:
     """Or `abridged` in place of its body. Raises RefusedError if that is not HTML, or is past a limit."""
-    utf8 = abridged or html_of(page).encode(errors="replace")
-    _check_size(page.body if isinstance(page.body, bytes) else utf8, limits)
+    utf8 = abridged or utf8_of(page, limits)
     _check_is_html(utf8[:_SNIFFED].decode(errors="ignore"), page.headers.get("content-type"))
     return Document(page, utf8, limits)
-
-
-def _check_size(body: bytes, limits: Limits) -> None:
-    if len(body) > limits.page_bytes:
-        raise RefusedError(
-            f"the page has {len(body):,} bytes, over {limits.page_bytes:,} (limits.page_bytes)"
-        )
 
 
 def _check_is_html(beginning: str, content_type: str | None) -> None:

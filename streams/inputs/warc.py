@@ -6,16 +6,15 @@ from math import inf
 from typing import Any
 
 from warcio.archiveiterator import WARCIterator
-from warcio.bufferedreaders import BufferedReader as Decompressing
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.statusandheaders import StatusAndHeadersParserException
 
 from pagefold.streams.inputs.items import Item, too_large, unreadable
+from pagefold.web.bodies import READ_HEADERS
 
 _MOST_HEADER_BYTES = 2**20
 _NOT_MODIFIED = "304"
 _GONE = ("404", "410")
-_KEPT_HEADERS = ("content-type", "content-language")  # the rest may hold cookies, and no stage reads them
 
 
 class _Metered:
@@ -54,7 +53,7 @@ def _read_record(record: Any, number: int, limit: int) -> Item | None:
     if record.rec_type not in ("response", "resource", "revisit") or not url.startswith(("http:", "https:")):
         return None
     status = http.get_statuscode() if http else "200"
-    headers = {name: value for name in _KEPT_HEADERS if (value := (http or about).get_header(name))}
+    headers = {name: value for name in READ_HEADERS if (value := (http or about).get_header(name))}
     event = {"url": url, "fetched_at": about.get_header("WARC-Date"), "status": status}
     if status in _GONE:
         return Item(event, len(url), number)
@@ -66,9 +65,6 @@ def _read_record(record: Any, number: int, limit: int) -> Item | None:
         )
     if "html" not in headers.get("content-type", "html").lower():
         return None
-    packing = (http.get_header("content-encoding") or "identity").lower() if http else "identity"
-    if packing not in ("identity", *Decompressing.get_supported_decompressors()):
-        return unreadable(f'{url}: the content encoding "{packing}" is not supported', number)
     if (record.length or 0) > limit or len(body := record.content_stream().read(limit + 1)) > limit:
         return too_large(limit, number, url.encode())
     record.raw_stream.read(limit)

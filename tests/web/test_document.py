@@ -1,3 +1,4 @@
+import cramjam
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -26,6 +27,22 @@ def shown(body, **options):
 )
 def test_a_body_is_decoded_as_a_browser_would(body, content_type):
     assert shown(body, headers={"content-type": content_type}) == "李喆文集"
+
+
+@pytest.mark.parametrize(
+    ("packing", "header"),
+    [(cramjam.gzip, ""), (cramjam.zstd, "zstd"), (cramjam.brotli, "br"), (cramjam.zlib, "deflate")],
+)
+def test_a_compressed_body_is_unpacked_up_to_the_limit(packing, header):
+    body, headers = b"<h1>Oak</h1>" + b" " * 5000, {"content-encoding": header}
+    assert shown(bytes(packing.compress(body)), headers=headers) == shown(body, headers=headers) == "Oak"
+    with pytest.raises(RefusedError, match=r"unpacks to over 1,000 bytes \(limits.page_bytes"):
+        shown(bytes(packing.compress(body)), headers=headers, page_bytes=1000)
+
+
+def test_a_compressed_body_that_is_cut_short_is_refused():
+    with pytest.raises(RefusedError, match="damaged"):
+        shown(bytes(cramjam.gzip.compress(b"<h1>Oak</h1>"))[:-5])
 
 
 @pytest.mark.parametrize(

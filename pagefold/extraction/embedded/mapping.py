@@ -1,7 +1,7 @@
 """From an item's properties to the user's fields."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cache
 
 from pagefold.extraction.embedded.items import (
@@ -18,6 +18,7 @@ from pagefold.extraction.labels import (
     EXACT,
     SYNONYM,
     Concept,
+    Fields,
     concept_of,
     concepts,
     label_fit,
@@ -27,8 +28,6 @@ from pagefold.extraction.labels import (
 from pagefold.extraction.rows import one_or_many
 from pagefold.schemas.config.fields import FieldSpec
 from pagefold.schemas.records import Texts
-
-Fields = Mapping[str, FieldSpec]
 
 # A record has one of these, however many offers or variants its item lists.
 _SINGLE_TYPES = ("title", "price", "availability", "identifier", "number", "date", "year", "address")
@@ -117,7 +116,7 @@ def _concept_texts(item: Item, concept: Concept) -> list[str]:
 def _price(text: str, currency: str) -> str:
     if not _MACHINE_NUMBER.fullmatch(text.replace(",", "")):
         return text
-    # Zeros past the cents would make "12.500" read as twelve thousand.
+    # Shops' databases often keep four decimals.
     amount = re.sub(r"(?<=\.\d\d)00+$", "", text)
     return f"{amount} {currency}".strip()
 

@@ -2,12 +2,14 @@
 
 import re
 
+from pagefold.extraction.embedded.decimals import with_plain_decimals
 from pagefold.extraction.embedded.items import Item, name_of
-from pagefold.extraction.embedded.mapping import Fields, fields_of
+from pagefold.extraction.embedded.mapping import fields_of
 from pagefold.extraction.embedded.markup import open_graph_item
 from pagefold.extraction.embedded.state import state_fields
 from pagefold.extraction.embedded.subjects import find_subjects, is_product_page, link_of
 from pagefold.extraction.headings import heading_text, name_key, without_site_name
+from pagefold.extraction.labels import Fields
 from pagefold.extraction.rows import own_record, row_records
 from pagefold.extraction.single.corrections import correct_by_page
 from pagefold.schemas.records import RawRecord, Texts
@@ -37,6 +39,7 @@ def embedded_records(document: Document, fields: Fields) -> list[RawRecord]:
     if len(record.fields) < len(fields) or not record.fields:
         name = name_of(subjects.own[0]) if subjects.own else ""
         _fill(record, _with_shown_prices(state_fields(document, fields, name), document, fields), "script")
+    record.fields = with_plain_decimals(record.fields, document, fields)
     correct_by_page(record, document, fields)
     if fields:
         record.fields = {name: record.fields[name] for name in fields if name in record.fields}
@@ -64,7 +67,8 @@ def _rows(document: Document, items: list[Item], fields: Fields) -> list[RawReco
     step = _step(items[0])
     found = [(fields_of(item, fields), link_of(item, document)) for item in items if _step(item) == step]
     rows = {(str(row), link): (row, link) for row, link in found if row}.values()
-    return row_records(document.url, [row for row, _ in rows], [link for _, link in rows], step)
+    plain = [with_plain_decimals(row, document, fields) for row, _ in rows]
+    return row_records(document.url, plain, [link for _, link in rows], step)
 
 
 def _name_from_title(title: str, document: Document) -> str:

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from pagefold.extraction.embedded.items import Item, as_text, each, items_in
-from pagefold.extraction.embedded.mapping import Fields
 from pagefold.extraction.embedded.scripts import other_scripts
 from pagefold.extraction.headings import heading_text, name_key, page_names
 from pagefold.extraction.labels import (
     EXACT,
     HEAD_WORD,
     SYNONYM,
+    Fields,
     concept_of,
     is_known_label,
     label_fit,

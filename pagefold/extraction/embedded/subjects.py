@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from selectolax.lexbor import LexborNode
 
 from pagefold.extraction.embedded.items import Item, first_text, items_in, name_of, types_of
-from pagefold.extraction.embedded.mapping import Fields, kind_of
+from pagefold.extraction.embedded.mapping import kind_of
 from pagefold.extraction.embedded.markup import attribute_items, json_ld_items
 from pagefold.extraction.headings import (
     SAME_NAME,
@@ -18,7 +18,7 @@ from pagefold.extraction.headings import (
     name_key,
     names_page,
 )
-from pagefold.extraction.labels import concept_of
+from pagefold.extraction.labels import Fields, concept_of
 from pagefold.extraction.regions import is_aside, lies_aside
 from pagefold.schemas.errors import RefusedError
 from pagefold.web.document import Document, per_document

@@ -1,11 +1,19 @@
 """Texts that could be a field's value: by their label, by their element's class, or by their look."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from pagefold.extraction.labels import HEAD_WORD, RELATED, SYNONYM, is_known_label, label_fit, split_label
+from pagefold.extraction.labels import (
+    HEAD_WORD,
+    RELATED,
+    SYNONYM,
+    Fields,
+    is_known_label,
+    label_fit,
+    split_label,
+)
 from pagefold.extraction.shapes import field_fit, shape_fit, typed_part
 from pagefold.extraction.single.labelled import labelled_values
 from pagefold.extraction.single.layout import layout_of
@@ -38,7 +46,7 @@ def best(candidates: Iterable[Candidate]) -> str | None:
 
 
 def by_label(
-    document: Document, name: str, fields: Mapping[str, FieldSpec], least_fit: float = RELATED
+    document: Document, name: str, fields: Fields, least_fit: float = RELATED
 ) -> Iterator[Candidate]:
     """Under labels that fit no other field better. A label counts for more than shape and place together."""
     spec, layout = fields[name], layout_of(document)

@@ -1,14 +1,12 @@
 """Markup is not always what a visitor sees. Where the two plainly differ, the page as shown is right."""
 
 import re
-from collections.abc import Mapping
 
-from pagefold.extraction.labels import SYNONYM, concept_of, shares_concept
+from pagefold.extraction.labels import SYNONYM, Fields, concept_of, shares_concept
 from pagefold.extraction.single.candidates import best, by_label
 from pagefold.extraction.single.layout import layout_of
 from pagefold.extraction.single.prices import amount_of, asking_price
 from pagefold.extraction.single.record import STEP
-from pagefold.schemas.config.fields import FieldSpec
 from pagefold.schemas.records import RawRecord
 from pagefold.web.document import Document
 from pagefold.web.text import brief_text_of
@@ -19,7 +17,7 @@ _MOST_LOOKS = 30
 _DEEPEST_CUT = 0.25  # a price below this share of the old one is of something else
 
 
-def correct_by_page(record: RawRecord, document: Document, fields: Mapping[str, FieldSpec]) -> None:
+def correct_by_page(record: RawRecord, document: Document, fields: Fields) -> None:
     """Replaces a value meant for machines by the labelled one, and a price that the page has struck out."""
     for name, spec in fields.items():
         marked, meaning, shown = record.fields.get(name), concept_of(name, spec), None

@@ -55,7 +55,7 @@ _CHALLENGE = re.compile(
 )
 _MISSING = re.compile(r"404|found|find|exist|funden|trouv|contrad|trovat|vonden|найден|見つ|存在|找", re.I)
 _LONGEST_NOTICE = 100
-_SMALL_PAGE = 30_000  # characters of HTML: challenges are light, and larger pages are not read through
+_SMALL_PAGE = 30_000  # bytes of HTML: challenges are light, and larger pages are not read through
 _LITTLE_TEXT = 800
 _SELLS = '[itemprop="price"], meta[property$="price:amount"]'
 
@@ -72,7 +72,7 @@ def _reads_as_error(document: Document) -> bool:
     notices = [*in_title, *filter(_is_notice, [brief_text_of(heading)] if heading else [])]
     if any(map(_MISSING.search, notices)):
         return True
-    if document.tree.body is None or (not notices and len(document.html) > _SMALL_PAGE):
+    if document.tree.body is None or (not notices and document.size > _SMALL_PAGE):
         return False
     text = text_of(document.tree.body)
     # One word may be a name ("Forbidden", "501"), and any page may have a box headed "Sign in".

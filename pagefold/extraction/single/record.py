@@ -1,12 +1,12 @@
 """One record from a page that has no template, or none if the page is not about one thing."""
 
 import re
-from collections.abc import Mapping
 
 from pagefold.extraction.headings import heading_text, name_key, page_names, stated_titles
 from pagefold.extraction.labels import (
     EXACT,
     SYNONYM,
+    Fields,
     concept_of,
     is_known_label,
     label_fit,
@@ -36,8 +36,6 @@ from pagefold.extraction.single.stock import stock_notice, stock_state
 from pagefold.schemas.config.fields import FieldSpec
 from pagefold.schemas.records import RawRecord, Texts
 from pagefold.web.document import Document
-
-Fields = Mapping[str, FieldSpec]
 
 STEP = "page"
 

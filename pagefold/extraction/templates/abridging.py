@@ -11,6 +11,7 @@ from pagefold.schemas.config.limits import Limits
 from pagefold.schemas.errors import RefusedError
 from pagefold.schemas.events import Page
 from pagefold.web.bodies import Source, source_of
+from pagefold.web.document import Document
 
 PAGES_TO_COMPARE = 4
 _FIRST_COMPARISON, _BETWEEN_COMPARISONS = 16, 2000  # pages; comparing costs as much as parsing twenty
@@ -36,7 +37,7 @@ class Abridger:
         self._credit = _MOST_CREDIT
         self._until_comparison = _FIRST_COMPARISON
 
-    def abridge(self, page: Page) -> Abridged | None:
+    def abridge(self, page: Page, limits: Limits) -> Abridged | None:
         """None if that would save little."""
         if self._credit <= 0:
             self._credit += int(_FORGIVEN * len(page.body))
@@ -44,7 +45,7 @@ class Abridger:
             return None
         if self._reach is None:
             return None
-        source = source_of(page)
+        source = source_of(page, limits)
         html, gaps = with_gaps(self._start_of(source), self._stretches)
         is_worthwhile = len(html) <= _WORTHWHILE * len(source.data)
         return Abridged(html, gaps, len(source.data) - len(html)) if is_worthwhile else None
@@ -56,20 +57,20 @@ class Abridger:
         if has_worked and self._reach:
             self._reach.narrow()
 
-    def note_whole(self, page: Page, was_abridged: bool) -> None:
+    def note_whole(self, page: Page, document: Document, was_abridged: bool) -> None:
         """The whole of this page had all its fields."""
-        if self._reach is None and len(page.body) >= _SHORTEST_PAGE:
+        if self._reach is None and document.size >= _SHORTEST_PAGE:
             names = {name for reader in self._readers for name in reader.names}
-            self._reach = Reach(names, source_of(page).data)
+            self._reach = Reach(names, source_of(page, document.limits).data)
         elif self._reach and was_abridged:
-            self._reach.widen(source_of(page).data)
+            self._reach.widen(source_of(page, document.limits).data)
 
     def compare_if_due(self, latest: Sequence[Page], limits: Limits) -> None:
         """Call it after each page that had all its fields, with the last few of those."""
         self._until_comparison -= 1
         if self._reach and self._until_comparison <= 0 and len(latest) >= PAGES_TO_COMPARE:
             self._until_comparison = _BETWEEN_COMPARISONS
-            starts = [self._start_of(source_of(page)) for page in latest]
+            starts = [self._start_of(source_of(page, limits)) for page in latest]
             selectors = {selector for reader in self._readers for selector in reader.selectors}
             with suppress(RefusedError):  # with its marks, a page may pass a limit
                 self._stretches = shared_stretches(starts, selectors, limits)

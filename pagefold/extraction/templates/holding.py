@@ -9,14 +9,13 @@ from msgspec import Struct
 
 from pagefold.schemas.events import Page, Stamp
 from pagefold.store.base import ConflictError, Expect, Store
-from pagefold.web.bodies import html_of
+from pagefold.web.bodies import READ_HEADERS, utf8_of_text
 
 MOST_PAGES = 60  # a site
 MOST_BYTES = 8 * 2**20  # a site, compressed
 MOST_SITES = 2000
 _ABANDONED_SECONDS = 24 * 3600  # then a site may lose its place to another
 _SWEEP_SECONDS = 600
-_KEPT_HEADERS = ("content-type", "content-language")  # never cookies
 
 
 class Held(Struct, array_like=True, frozen=True):
@@ -171,8 +170,8 @@ def _decode(row: bytes | None) -> Index:
 
 
 def _encode(page: Page) -> bytes:
-    body = page.body if isinstance(page.body, bytes) else html_of(page).encode(errors="replace")
-    headers = {name: page.headers[name] for name in _KEPT_HEADERS if name in page.headers}
+    body = page.body if isinstance(page.body, bytes) else utf8_of_text(page.body)
+    headers = {name: page.headers[name] for name in READ_HEADERS if name in page.headers}
     stored = _Stored(
         page.url,
         page.stamp,

@@ -4,6 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pagefold.cleaning.conventions import Conventions
+from pagefold.cleaning.prices import read_price
 from pagefold.extraction.embedded import embedded_records
 from pagefold.schemas.errors import RefusedError
 from tests.support.pages import URL, declared, document_of, json_ld
@@ -241,3 +243,25 @@ def test_a_name_in_several_languages_gives_the_first():
 
 def test_a_business_is_known_by_its_trade_alone():
     assert found(json_ld({"@type": "Bakery", "name": "Reed"}), FIRM) == [{"name": "Reed"}]
+
+
+@pytest.mark.parametrize(
+    ("marked", "currency", "shown", "amount"),
+    [
+        ("49.000", "EUR", "", 49),
+        ("1.799", "EUR", "1,799 €", 1.799),
+        ("1.299", "EUR", "1.299,00 €", 1299),
+        ("49.990", "CLP", "", 49_990),
+        ("1.250", "KWD", "1.250 KD", 1.25),
+    ],
+)
+def test_a_marked_price_has_a_decimal_point_unless_its_shop_plainly_groups(marked, currency, shown, amount):
+    item = OAK | {"offers": OFFER | {"price": marked, "priceCurrency": currency}}
+    [fields] = found(f"{json_ld(item)}<p>{shown}</p>")
+    assert read_price(fields["price"], Conventions()).amount == amount
+
+
+def test_the_numbers_of_marked_rows_have_a_decimal_point():
+    rows = [product(name) | {"weight": "1.250"} for name in ("Oak Stool", "Elm Bench")]
+    html = json_ld({"@type": "ItemList", "itemListElement": rows})
+    assert [row["weight"] for row in found(html, declared(name="title", weight="number"))] == ["1.25"] * 2

@@ -7,11 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pagefold.schemas.config.limits import Limits
 from pagefold.schemas.config.loading import parse_config
 from pagefold.schemas.errors import RefusedError
 from pagefold.schemas.events import Arrival, Page, ReadyRecord
 from pagefold.stages.decoding import EventDecoder
-from pagefold.web.bodies import html_of
+from pagefold.web.bodies import utf8_of
 
 URL = "https://shop.example/p/1"
 HTML = "<h1>青禾茶壶</h1>"
@@ -49,13 +50,13 @@ def test_a_page_keeps_its_bytes_status_and_headers():
 def test_a_long_page_reads_as_it_was_sent(ensure_ascii):
     html = '<p class="a">茶\\壶\n</p>' * 2000
     page = decode(json.dumps({"url": URL, "html": f"\ufeff{html}"}, ensure_ascii=ensure_ascii).encode())
-    assert html_of(page) == html
+    assert utf8_of(page, Limits()) == html.encode()
 
 
 def test_a_long_page_that_is_not_utf_8_is_refused_when_it_is_read():
     page = decode(json.dumps({"url": URL, "html": HTML * 2000}, ensure_ascii=False).encode("gbk"))
     with pytest.raises(RefusedError, match="not UTF-8"):
-        html_of(page)
+        utf8_of(page, Limits())
 
 
 def test_a_long_field_called_html_is_text():

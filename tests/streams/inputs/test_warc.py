@@ -70,7 +70,7 @@ def test_a_body_is_unpacked_and_its_cookies_are_left_behind(read):
     [arrival] = read({"a.warc": record("response", block)})
     assert (arrival.payload["body_base64"], arrival.payload["headers"]) == (
         PAGE,
-        {"content-type": "text/html"},
+        {"content-type": "text/html", "content-encoding": "gzip"},
     )
 
 
@@ -89,10 +89,9 @@ def test_a_resource_record_is_a_page(read):
     ("bad", "problem"),
     [
         (record("response", response(PAGE), "WARC-Truncated: length"), "only a part"),
-        (record("response", response(PAGE, "Content-Encoding: lzw")), "not supported"),
         (record("response", response(gzip.compress(b" " * 10**6), "Content-Encoding: gzip")), "event_bytes"),
     ],
-    ids=["truncated", "packed", "large"],
+    ids=["truncated", "large"],
 )
 def test_a_bad_record_is_reported_and_the_next_is_read(read, bad, problem):
     first, second = read({"a.warc": bad + record("response", response(PAGE))}, limits={"event_bytes": 10_000})
