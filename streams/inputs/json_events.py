@@ -12,9 +12,24 @@ from pagefold.streams.inputs.items import Item, too_large, unreadable
 _BLOCK_BYTES = 2**18
 _MOST_DEPTH = 10_000  # less deep items are refused one by one, when they are decoded
 _UP_TO_BRACKET = re.compile(rb'(?:[^"\[\]{}]++|"(?:[^"\\]++|\\.)*+")*+[\[\]{}]', re.DOTALL)
+# An array, an indented object, or lines that end in a bare carriage return.
+_NOT_ONE_A_LINE = re.compile(
+    rb"(?:(?:#|//|```)[^\n]*\n\s*)*+"  # after any comments, or the fence of a Markdown block
+    rb'(?:\[\s*(?:\{|\]\s*$|$)|\[[ \t]*\r?\n|\{[ \t]*\r?\n\s+"|\{[^\r\n]*\}\r\{)'
+)
+_OBJECT_LINE = re.compile(rb'^\s*\{\s*"', re.MULTILINE)
 _BETWEEN_ITEMS = b", \t\r\n"
 _BLANK = b" \t\r\n\x1a"  # DOS ends a file with 1A
 _BLANK_LINES = re.compile(rb"[ \t\r\n]*\n")
+
+
+def looks_like_json(start: bytes) -> bool:
+    return bool(start.startswith(b"{") or _NOT_ONE_A_LINE.match(start) or _OBJECT_LINE.search(start))
+
+
+def read_json(stream: BufferedReader, start: bytes, limit: int) -> Iterator[Item]:
+    """`start` is how the stream begins."""
+    return (read_json_values if _NOT_ONE_A_LINE.match(start) else read_json_lines)(stream, limit)
 
 
 def read_json_lines(stream: BufferedReader, limit: int) -> Iterator[Item]:

@@ -11,6 +11,7 @@ from pagefold.streams.inputs.files import InputFile, common_folder
 from pagefold.streams.inputs.items import Item, too_large
 from pagefold.web.urls import absolute_url, host_of
 
+PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")
 _HEAD_BYTES = 2**19
 # As browsers, SingleFile and HTTrack note it.
 _SAVED_FROM = re.compile(
@@ -25,18 +26,20 @@ _SAFE_IN_PATH = "/?=&%+,@:"
 
 class SavedPages:
     def __init__(self, files: list[InputFile]) -> None:
-        pages = [file for file in files if "htm" in file.suffix]
+        pages = [file for file in files if file.suffix in PAGE_SUFFIXES]
         self._root = common_folder({page.given_folder for page in pages}) if pages else None
         # The folder that holds all pages is one site if some lie directly in it. Otherwise it holds sites.
         self._site_depth = 0 if any(page.folder == self._root for page in pages) else 1
         self._claimed: dict[str, str] = {}  # URL: the file that first stated it
 
-    def read(self, stream: BufferedReader, file: InputFile, limit: int) -> Item:
+    def read(self, stream: BufferedReader, file: InputFile, limit: int) -> Iterator[Item]:
+        """A byte order mark is kept: it overrules the charset that the page states."""
         body = stream.read(limit + 1)
         if len(body) > limit:
-            return too_large(limit, beginning=body)
-        url = self._url(body[:_HEAD_BYTES].decode(errors="replace"), file)
-        return Item({"url": url, "body_base64": body}, len(body))
+            yield too_large(limit, beginning=body)
+        else:
+            url = self._url(body[:_HEAD_BYTES].decode(errors="replace"), file)
+            yield Item({"url": url, "body_base64": body}, len(body))
 
     def _url(self, head: str, file: InputFile) -> str:
         if saved := _SAVED_FROM.search(head):

@@ -22,6 +22,8 @@ _LONGEST_HEADER = 2**16
 _EXCEL_DELIMITER_LINE = re.compile(r'"?sep=([^"\r\n])"?\s*')
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _TOTAL_ROW = re.compile(r"(?:(?:grand )?totals?|sum(?:me)?|gesamt|合计|总计|合計):?[\d\W]*", re.IGNORECASE)
+_UNIT = re.compile(r"[(\[（][^\d()\[\]]{1,12}[)\]）]|[^\W\d]{1,3}(?:/[^\W\d]{1,3}|[²³])?|[^\w\s]{1,2}[CF]?")
+_NUMBER = re.compile(r"\W{0,2}\d[\d .,'/:-]*%?")
 _ENCODING_HINT = 'Save it as UTF-8, or set encoding = "gb18030" (or "cp1252", "utf-16") under [input].'
 
 
@@ -35,7 +37,7 @@ def read_table(stream: BufferedReader, config: Config, source: str) -> Iterator[
         if top and (_UNDECODED.search(top[header_at]) or "\0" in top[header_at]):
             raise RefusedError(f"not {settings.encoding} text. {_ENCODING_HINT}")
         rows = split_rows(chain(top[header_at:], lines), delimiter, header_at + 1, limit)
-        yield from _records(rows, settings.encoding)
+        yield from _without_units_row(_records(rows, settings.encoding))
     except UnicodeError:
         raise RefusedError(f"not {settings.encoding} text. {_ENCODING_HINT}") from None
 
@@ -116,6 +118,33 @@ def _records(rows: Iterator[Row], encoding: str) -> Iterator[Item]:
             yield item
     if total:
         yield total._replace(problem="the last row is a total, not a record")
+
+
+def _without_units_row(items: Iterator[Item]) -> Iterator[Item]:
+    """Only a first row that looks like one waits for the second, which settles it."""
+    for first in islice(items, 1):
+        units = _columns_of_units(first)
+        following = list(islice(items, 1)) if units else []
+        rows = [item.payload for item in following if isinstance(item.payload, dict)]
+        if any(all(_is_number(row.get(name)) for name in units) for row in rows):
+            first = first._replace(problem="this row holds the columns' units, not a record")
+        yield from (first, *following)
+    yield from items
+
+
+def _columns_of_units(row: Item) -> list[str]:
+    """The filled columns, if none holds anything but a unit."""
+    cells = (
+        {name: str(cell).strip() for name, cell in row.payload.items()}
+        if isinstance(row.payload, dict)
+        else {}
+    )
+    filled = [name for name, cell in cells.items() if cell]
+    return filled if len(cells) > 1 and all(_UNIT.fullmatch(cells[name]) for name in filled) else []
+
+
+def _is_number(cell: object) -> bool:
+    return isinstance(cell, str) and _NUMBER.fullmatch(cell.strip()) is not None
 
 
 def _problem(cells: list[str], whole: str, width: int, encoding: str) -> str | None:

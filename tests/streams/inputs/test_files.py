@@ -53,6 +53,14 @@ def test_every_layout_of_json_gives_the_same_events(read, text):
     assert events(read({"a.json": text})) == EVENTS
 
 
+@pytest.mark.parametrize("above", ["// exported today", "```json"])
+def test_a_line_above_an_array_is_reported_and_the_array_is_read(read, above):
+    assert events(read({"a.json": f"{above}\n{json.dumps(EVENTS, indent=2)}"})) == [
+        "not a JSON object",
+        *EVENTS,
+    ]
+
+
 def test_a_bad_item_of_an_array_is_reported_with_its_line(read):
     arrivals = read({"a.json": '[\n{"id": 1},\n7,\n{"id": 2},\n{"id": 3'})
     assert [(arrival.place, bool(arrival.problem)) for arrival in arrivals] == [

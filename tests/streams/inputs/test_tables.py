@@ -91,3 +91,17 @@ def test_what_a_csv_writer_wrote_is_read_back(read, written, delimiter):
     writer.writeheader()
     writer.writerows(wanted)
     assert rows(read({"a.csv": text.getvalue()})) == wanted
+
+
+@pytest.mark.parametrize("units", [",kg,$", ",(grams),[EUR]", ",千克,元", ",-,-"])
+def test_a_row_of_units_above_numbers_is_reported(read, units):
+    first, second = rows(read({"a.csv": f"name,weight,price\n{units}\nOak,4.5,49\n"}))
+    assert "units" in first
+    assert second == {"name": "Oak", "weight": "4.5", "price": "49"}
+
+
+@pytest.mark.parametrize(
+    "text", ["Oak,,\nAsh,4,49", "USD,$,\nEUR,€,", "Oak,kg,$\nAsh,4,49", ",kg,$", "IBM,,\n3M,,"]
+)
+def test_a_first_row_of_short_words_is_a_record(read, text):
+    assert not any(arrival.problem for arrival in read({"a.csv": f"name,weight,price\n{text}\n"}))
