@@ -1,24 +1,28 @@
 """Finds, for each record, the stored records that share most of its rare keys."""
 
-from collections.abc import Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from pagefold.matching.adaptive.arrays import Flags, Floats, Ints, owners, run_starts, spans
-from pagefold.matching.adaptive.postings import NUMBER_MASK, Found, Postings, entries_of
+from pagefold.matching.adaptive.arrays import NONE, Flags, Floats, Ints, indexed, scattered, table_size
+from pagefold.matching.adaptive.kernels import kernel, step
+from pagefold.matching.adaptive.postings import NUMBER_MASK, Postings, entries_of
+from pagefold.matching.adaptive.ragged import Ragged
 from pagefold.store.workspace import Workspace
 
 FULL_KEY = 256  # records; a key this common takes no more, which bounds every list
 _COPIES = 6  # of identical records, the index holds this many
-_BUDGET = 24  # a record reads its rarest lists, up to so many entries for each key it has
-_BUDGET_ON_ARRIVAL = 12
 _LEAST_BUDGET = 64
-_VOTE_BITS = 8
-_QUERY_SHIFT = NUMBER_MASK.bit_length() + _VOTE_BITS
-_TALLY_BITS = 20
-KEY_BYTES = 4
+_NUMBER_BITS = NUMBER_MASK.bit_length()
+_VOTES = (10 * np.log(8 * FULL_KEY / np.arange(1, FULL_KEY + 2))).astype(np.int64)  # by a key's records
+
+
+class Reach(NamedTuple):
+    """How far a record looks."""
+
+    most: int  # records
+    least_share: float  # of the best one's votes
+    budget: int  # it reads its rarest lists, up to so many entries for each key it has
 
 
 class Canopies(NamedTuple):
@@ -26,117 +30,165 @@ class Canopies(NamedTuple):
 
     query: Ints  # the index of the record that looked
     number: Ints  # the record that it found
-    share: Floats  # its votes, as a share of the best one's
 
 
-class _Keys(NamedTuple):
-    """The keys of some records, sorted by key and then by record."""
+class _Lists(NamedTuple):
+    """For each key of each record, the stretch of `numbers` that it sees."""
 
-    key: Ints
-    query: Ints
-    is_first: Flags  # among its record's keys
+    numbers: Ints
+    starts: Ints
+    lengths: Ints
 
 
 class CandidateIndex:
     def __init__(self, workspace: Workspace) -> None:
         self._postings = Postings(workspace)
 
-    def add(self, numbers: Ints, keys: Sequence[bytes], most: int) -> tuple[Canopies, list[bytes]]:
+    def add(self, numbers: Ints, keys: Ragged, reach: Reach) -> tuple[Canopies, Flags]:
         """Each record looks among the stored ones and those before it, and is then filed.
 
-        Also returns the keys that each was filed under, which `remove` needs. A copy is filed under none.
+        Also returns which of the keys they were filed under. A copy is filed under none.
         """
-        flat = _flattened(keys)
-        entries = entries_of(flat.key, numbers[flat.query])
-        found = self._postings.find(flat.key)
-        stored = _live_sizes(found)
-        first = flat.key.searchsorted(flat.key)
-        is_copy = np.zeros(len(keys), np.bool_)
-        is_copy[flat.query[flat.is_first & (stored + np.arange(len(first)) - first >= _COPIES)]] = True
-        filed = ~is_copy[flat.query]
-        # The entries of this batch are one more level, in which each record sees only those before it.
-        before = filed.cumsum() - filed
-        earlier = np.minimum(before - before[first], FULL_KEY)
-        found = Found(
-            np.concatenate((found.pool, entries[filed])),
-            np.concatenate((found.starts, [len(found.pool) + before[first]])),
-            np.concatenate((found.lengths, [earlier])),
-        )
-        filed &= stored + earlier < FULL_KEY
-        self._postings.write(entries[filed])
-        kept = list(keys) if filed.all() else _by_record(flat.key[filed], flat.query[filed], len(keys))
-        return _vote(flat, numbers, found, stored + earlier, most, _BUDGET_ON_ARRIVAL), kept
+        distinct_keys, which = indexed(keys.values)
+        *lists, filed = _file(numbers, which, keys.bounds, *self._postings.find(distinct_keys))
+        self._postings.write(_entries(numbers, keys)[filed])
+        return _canopies(_Lists(*lists), keys, np.full(len(numbers), NONE), reach), filed
 
-    def remove(self, numbers: Ints, keys: Sequence[bytes]) -> None:
-        flat = _flattened(keys)
-        self._postings.write(entries_of(flat.key, numbers[flat.query]), removing=True)
+    def remove(self, numbers: Ints, keys: Ragged) -> None:
+        self._postings.write(_entries(numbers, keys), removing=True)
 
-    def look_up(self, numbers: Ints, keys: Sequence[bytes], most: int) -> Canopies:
-        """No record finds itself. Give -1 as the number of one that is not stored."""
-        flat = _flattened(keys)
-        found = self._postings.find(flat.key)
-        return _vote(flat, numbers, found, _live_sizes(found) - (numbers[flat.query] >= 0), most, _BUDGET)
+    def look_up(self, numbers: Ints, keys: Ragged, reach: Reach) -> Canopies:
+        """No record finds itself. Give NONE as the number of one that is not stored."""
+        distinct_keys, which = indexed(keys.values)
+        found = self._postings.find(distinct_keys)
+        return _canopies(_Lists(found.values, found.bounds[which], found.lengths()[which]), keys, numbers, reach)
 
-    def search(self, keys: bytes, most: int) -> list[int]:
-        """The records that have most of these keys, however common the keys are."""
-        flat = _flattened([keys])
-        found = self._postings.find(flat.key)
-        canopy = _vote(flat, np.array([-1]), found, _live_sizes(found), most, FULL_KEY)
-        numbers: list[int] = canopy.number.tolist()
-        return numbers
+    def holders(self, keys: Ints) -> Ints:
+        """The records that have any of these keys, some of them twice."""
+        return self._postings.find(keys).values
 
 
-def _flattened(keys: Sequence[bytes]) -> _Keys:
-    query = owners(np.array([len(packed) // KEY_BYTES for packed in keys], np.int64))
-    key = np.frombuffer(b"".join(keys), np.int32).astype(np.int64)
-    tagged = np.sort(key << 32 | query << 1 | run_starts(query))
-    return _Keys(tagged >> 32, tagged >> 1 & (1 << 31) - 1, (tagged & 1) > 0)
+def _entries(numbers: Ints, keys: Ragged) -> Ints:
+    return entries_of(keys.values, numbers.repeat(keys.lengths()))
 
 
-def _by_record(keys: Ints, query: Ints, records: int) -> list[bytes]:
-    packed = keys[query.argsort(kind="stable")].astype(np.int32).tobytes()
-    ends = (KEY_BYTES * np.bincount(query, minlength=records).cumsum()).tolist()
-    return [packed[start:end] for start, end in pairwise([0, *ends])]
+def _canopies(lists: _Lists, keys: Ragged, stored_as: Ints, reach: Reach) -> Canopies:
+    return Canopies(*_vote(*lists, keys.values, keys.bounds, stored_as, *reach))
 
 
-def _live_sizes(found: Found) -> Ints:
-    """How many records each key has: a removal that is still on its way down cancels one entry."""
-    pool, starts, lengths = found
-    sizes: Ints = lengths.sum(axis=0)
-    removals = (pool & 1).nonzero()[0]
-    if len(removals):
-        sizes -= 2 * (removals.searchsorted(starts + lengths) - removals.searchsorted(starts)).sum(axis=0)
-    return sizes
+@kernel
+def _file(numbers: Ints, which: Ints, bounds: Ints, held: Ints, held_bounds: Ints) -> tuple[Ints, Ints, Ints, Flags]:
+    """Adds each record in turn to the lists of its keys, noting how long they were until then."""
+    ends = np.zeros(len(held_bounds), np.int64)
+    for at in range(len(which)):
+        ends[which[at] + 1] += 1
+    firsts = np.zeros(len(held_bounds), np.int64)
+    lists = np.empty(len(held) + len(which), np.int64)
+    for key in range(len(held_bounds) - 1):
+        size = held_bounds[key + 1] - held_bounds[key]
+        firsts[key + 1] = firsts[key] + size + ends[key + 1]
+        ends[key] = firsts[key] + size
+        for at in range(size):
+            lists[firsts[key] + at] = held[held_bounds[key] + at]
+
+    starts, lengths = np.empty(len(which), np.int64), np.empty(len(which), np.int64)
+    filed = np.zeros(len(which), np.bool_)
+    for query in range(len(numbers)):
+        for at in range(bounds[query], bounds[query + 1]):
+            key = which[at]
+            starts[at], lengths[at] = firsts[key], ends[key] - firsts[key]
+            if lengths[at] < FULL_KEY and lengths[bounds[query]] < _COPIES:
+                filed[at] = True
+                lists[ends[key]] = numbers[query]
+                ends[key] += 1
+    return lists, starts, lengths, filed
 
 
-def _vote(flat: _Keys, numbers: Ints, found: Found, sizes: Ints, most: int, per_key: int) -> Canopies:
+@kernel
+def _vote(
+    lists: Ints,
+    starts: Ints,
+    lengths: Ints,
+    keys: Ints,
+    bounds: Ints,
+    stored_as: Ints,
+    most: int,
+    least_share: float,
+    budget: int,
+) -> tuple[Ints, Ints]:
     """Each key that a query can afford votes for its records, the more the rarer it is."""
-    pool, starts, lengths = found
-    sizes = np.minimum(np.maximum(sizes, 0), FULL_KEY)
-    order = (flat.query * (FULL_KEY + 1) + sizes).argsort(kind="stable")
-    query, sizes = flat.query[order], sizes[order]
-    spent = sizes.cumsum() - sizes
-    spent -= spent[query.searchsorted(query)]
-    budget = np.maximum(per_key * np.bincount(query), _LEAST_BUDGET)[query]
-    read = (sizes > 0) & ((spent == 0) | (spent + sizes <= budget))
-    order, query = order[read], query[read]
+    queries, found = np.empty(len(stored_as) * most, np.int64), np.empty(len(stored_as) * most, np.int64)
+    count = 0
+    for query in range(len(stored_as)):
+        first, last = bounds[query], bounds[query + 1]
+        itself = int(stored_as[query] != NONE)
+        read, entries = _affordable(lengths[first:last], keys[first:last], itself, budget)
+        # A tally is its votes above the record's number. So among equals the newest come first,
+        # and no old record becomes everybody's candidate.
+        tallies, used = np.zeros(table_size(entries), np.int64), np.empty(entries, np.int64)
+        voted_for = best = 0
+        for rank in range(len(read)):
+            at = first + read[rank]
+            votes = _VOTES[min(lengths[at] - itself, FULL_KEY)] << _NUMBER_BITS
+            for place in range(starts[at], starts[at] + lengths[at]):
+                if lists[place] != stored_as[query]:
+                    slot = _slot(tallies, lists[place])
+                    if not tallies[slot]:
+                        tallies[slot], used[voted_for] = lists[place], slot
+                        voted_for += 1
+                    tallies[slot] += votes
+                    best = max(best, tallies[slot] >> _NUMBER_BITS)
+        top = found[count : count + most]
+        size = 0
+        for rank in range(voted_for):
+            if tallies[used[rank]] >> _NUMBER_BITS >= least_share * best:
+                size = _ranked(top, size, tallies[used[rank]])
+        for rank in range(size):
+            queries[count + rank], top[rank] = query, top[rank] & NUMBER_MASK
+        count += size
+    return queries[:count], found[:count]
 
-    half = 1 << _VOTE_BITS - 1
-    weight = (10 * np.log(8 * FULL_KEY / (sizes[read] + 1))).astype(np.int64)
-    lengths = lengths[:, order].T
-    entries, counts = pool[spans(starts[:, order].T.ravel(), lengths.ravel())], lengths.sum(axis=1)
-    signed = weight.repeat(counts) * (1 - 2 * (entries & 1))
-    ballots = np.sort(
-        query.repeat(counts) << _QUERY_SHIFT | (entries >> 1 & NUMBER_MASK) << _VOTE_BITS | signed + half
-    )
-    firsts = run_starts(ballots >> _VOTE_BITS).nonzero()[0]
-    votes = np.add.reduceat((ballots & 2 * half - 1) - half, firsts)
-    query, number = ballots[firsts] >> _QUERY_SHIFT, ballots[firsts] >> _VOTE_BITS & NUMBER_MASK
-    votes[number == numbers[query]] = 0
 
-    # Among equals the newest come first, so that no old record becomes everybody's candidate.
-    order = (-query << _TALLY_BITS | np.maximum(votes, 0)).argsort(kind="stable")[::-1]
-    best = query.searchsorted(query)
-    top = (np.arange(len(order)) - best < most) & (votes[order] > 0)
-    chosen = order[top]
-    return Canopies(query[chosen], number[chosen], votes[chosen] / votes[order[best[top]]])
+@step
+def _affordable(lengths: Ints, keys: Ints, itself: int, budget: int) -> tuple[Ints, int]:
+    """Which of one record's keys to read, the rarest first, and how many entries they have."""
+    order = np.empty(len(keys), np.int64)
+    count = 0
+    for at in range(len(keys)):
+        if lengths[at] > itself:
+            place = count
+            while place and (lengths[order[place - 1]], keys[order[place - 1]]) > (lengths[at], keys[at]):
+                order[place] = order[place - 1]
+                place -= 1
+            order[place] = at
+            count += 1
+    spent = read = 0
+    while read < count:
+        size = lengths[order[read]] - itself
+        if read and spent + size > max(budget * len(keys), _LEAST_BUDGET):
+            break
+        spent += size
+        read += 1
+    return order[:read], spent + read * itself
+
+
+@step
+def _slot(tallies: Ints, number: int) -> int:
+    mask = len(tallies) - 1
+    slot = scattered(number) & mask
+    while tallies[slot] and tallies[slot] & NUMBER_MASK != number:
+        slot = slot + 1 & mask
+    return slot
+
+
+@step
+def _ranked(top: Ints, size: int, tally: int) -> int:
+    """Puts a tally among the highest, which are in order. Returns how many those are now."""
+    place = size
+    while place and top[place - 1] < tally:
+        if place < len(top):
+            top[place] = top[place - 1]
+        place -= 1
+    if place < len(top):
+        top[place] = tally
+    return min(size + 1, len(top))

@@ -1,11 +1,11 @@
 """Joins records into groups, the surest pairs first, weighing all that is known between two groups."""
 
-from collections import Counter, defaultdict
 from typing import NamedTuple
 
 import numpy as np
 
-from pagefold.matching.adaptive.arrays import Flags, Floats, Ints, components, run_starts
+from pagefold.matching.adaptive.arrays import NONE, Flags, Floats, Ints, Rows
+from pagefold.matching.adaptive.kernels import kernel, step
 
 SURE = 1000.0  # the log odds of a shared listing; a person's verdict has twice as much, either way
 _MOST_FOR = 5.0  # what one pair can say for joining two groups
@@ -16,6 +16,15 @@ _SUPPORT_PER_MEMBER = 3.0  # two groups need this much for each further member o
 _CONFLICT = -1.0  # support below which two groups can't be one entity
 _TOO_CLOSE = 1.0  # log odds; a record whose fits to two conflicting groups are this close joins neither
 _ROUNDS = 2
+
+# By record. Only the row of a group's root describes the group. Its lists are chained through `next`.
+_GROUP = np.dtype(
+    [(name, np.int64) for name in ("parent", "size", "part", "is_fixed", "first_tie", "ties", "first_tally")]
+)
+# What lies between two groups, as one of them sees it. The other's view is the row beside it: `tie ^ 1`.
+_TIE = np.dtype([("to", np.int64), ("next", np.int64), ("best", np.float64), ("support", np.float64)])
+# How many records a group has from a source that lists each thing once, and what each repeat costs.
+_TALLY = np.dtype([("source", np.int64), ("next", np.int64), ("count", np.int64), ("cost", np.float64)])
 
 
 class Nodes(NamedTuple):
@@ -38,173 +47,198 @@ class Links(NamedTuple):
 
 def cluster(labels: Ints, nodes: Nodes, links: Links) -> Ints:
     """Joins the groups that `labels` gives, in which a label is the lowest index in its group."""
-    one, other = labels[links.left], labels[links.right]
-    across = (one != other).nonzero()[0]
-    if not (links.odds[across] > 0).any():
+    across = (labels[links.left] != labels[links.right]).nonzero()[0]
+    odds = links.odds[across]
+    if not (odds > 0).any():
         return labels
+    across = across[(-odds).argsort(kind="stable")]
     left, right, odds, alike = (column[across] for column in links)
     support = np.clip(odds, np.where(alike, -_MOST_AGAINST, -_MOST_UNSURE), _MOST_FOR)
-    # A match inside a source has paid for that in its odds, and `_Groups` will charge for it again.
-    support += (
-        _MOST_AGAINST * nodes.exclusive[left] * ((nodes.source[left] == nodes.source[right]) & (odds > 0))
-    )
+    # A match inside a source has paid for that in its odds, and `_repeats` will charge for it again.
+    support += _MOST_AGAINST * nodes.exclusive[left] * ((nodes.source[left] == nodes.source[right]) & (odds > 0))
     support[odds < -SURE] = _FORBIDDEN
-
-    pair = np.minimum(one, other)[across] * len(labels) + np.maximum(one, other)[across]
-    order = pair.argsort(kind="stable")
-    firsts = run_starts(pair[order]).nonzero()[0]
-    one, other = np.divmod(pair[order[firsts]], len(labels))
-    best, support = np.maximum.reduceat(odds[order], firsts), np.add.reduceat(support[order], firsts)
-    between = _Between(one, other, best, support)
-    sizes = np.bincount(labels, minlength=len(labels))
-    parents = np.arange(len(labels))
-    between = _among_joinable(between, len(labels))
-    between = _join_leaves(between, sizes, nodes, parents)
-    if (between.best > 0).any():
-        active = np.zeros(len(labels), np.bool_)
-        active[between.one] = active[between.other] = True
-        groups = _Groups(labels, sizes, nodes, active[labels])
-        order = (-between.best).argsort(kind="stable")
-        groups.join_all(*(column[order].tolist() for column in between))
-        parents[list(groups.parent)] = [groups.root(label) for label in groups.parent]
-    roots = parents[parents[labels]]
-    lowest = np.arange(len(labels))
-    np.minimum.at(lowest, roots, labels)
-    return lowest[roots]
+    groups, tallies = _groups(labels, *map(np.ascontiguousarray, nodes))
+    return _join_all(groups, tallies, labels[left], labels[right], odds, support)
 
 
-class _Between(NamedTuple):
-    """By pair of groups."""
-
-    one: Ints
-    other: Ints
-    best: Floats  # odds
-    support: Floats
-
-    def where(self, kept: Flags) -> "_Between":
-        return _Between(self.one[kept], self.other[kept], self.best[kept], self.support[kept])
-
-    def count_ends(self, counted: Flags, size: int) -> Ints:
-        return np.bincount(np.concatenate((self.one[counted], self.other[counted])), minlength=size)
-
-
-def _among_joinable(between: _Between, size: int) -> _Between:
-    """What lies between two groups matters only if a chain of matches connects them."""
-    matches = between.best > 0
-    if matches.all():
-        return between
-    chains = components(size, between.one[matches], between.other[matches])
-    return between.where(chains[between.one] == chains[between.other])
+@kernel
+def _groups(labels: Ints, source: Ints, exclusive: Floats, part: Ints, movable: Flags) -> tuple[Rows, Rows]:
+    groups, tallies = np.zeros(len(labels), _GROUP), np.empty(len(labels), _TALLY)
+    for at in range(len(labels)):
+        groups[at]["parent"], groups[at]["first_tie"], groups[at]["first_tally"] = labels[at], NONE, NONE
+        group = groups[labels[at]]
+        group["size"] += 1
+        group["part"] = part[at] or group["part"]
+        if not movable[at]:
+            group["is_fixed"] = 1
+        if exclusive[at]:
+            tally = tallies[at]
+            tally["source"], tally["count"], tally["cost"] = source[at], 1, _MOST_AGAINST * exclusive[at]
+            _add_tally(group, tallies, at)
+    return groups, tallies
 
 
-def _join_leaves(between: _Between, sizes: Ints, nodes: Nodes, parents: Ints) -> _Between:
-    """Most joins are of a lone record that fits one group and troubles no other. Returns the rest."""
-    one, other, best, support = between
-    choices = between.count_ends((best > 0) | (support < _CONFLICT), len(sizes))
-    is_leaf = (sizes == 1) & (choices == 1) & (nodes.exclusive == 0) & (nodes.part == 0)
-    easy = (
-        (best > 0)
-        & (support > 0)
-        & (is_leaf[one] | is_leaf[other])
-        & nodes.movable[one]
-        & nodes.movable[other]
-    )
-    leaves = np.where(is_leaf[other], other, one)[easy]
-    parents[leaves] = (one + other)[easy] - leaves
-    return between.where((parents[one] == one) & (parents[other] == other))
+@kernel
+def _join_all(groups: Rows, tallies: Rows, ones: Ints, others: Ints, odds: Floats, support: Floats) -> Ints:
+    """The links come best first."""
+    ties, waiting = np.empty(2 * len(ones), _TIE), np.zeros(len(ones), np.bool_)
+    for link in range(len(ones)):
+        one, other = ones[link], others[link]
+        for tie in 2 * link, 2 * link + 1:
+            ties[tie]["best"], ties[tie]["support"] = odds[link], support[link]
+        is_new = _connect(groups, ties, 2 * link, one, other)
+        waiting[link] = is_new and odds[link] > 0 and not (groups[one]["is_fixed"] or groups[other]["is_fixed"])
+    # A join that was refused may have gathered support since.
+    for _ in range(_ROUNDS):
+        for link in range(len(ones)):
+            if waiting[link]:
+                one, other = _root(groups, ones[link]), _root(groups, others[link])
+                if one != other and _may_join(groups, ties, tallies, one, other):
+                    _join(groups, ties, tallies, one, other)
+    labels = np.full(len(groups), NONE)
+    for at in range(len(groups)):
+        root = _root(groups, at)
+        labels[at] = labels[root] = at if labels[root] == NONE else labels[root]
+    return labels
 
 
-class _Groups:
-    def __init__(self, labels: Ints, sizes: Ints, nodes: Nodes, active: Flags) -> None:
-        self.parent: dict[int, int] = {}
-        self._size: list[int] = sizes.tolist()
-        self._fixed = set(labels[active & ~nodes.movable].tolist())
-        parted = active & (nodes.part != 0)
-        self._part = dict(zip(labels[parted].tolist(), nodes.part[parted].tolist(), strict=True))
-        self._links: defaultdict[int, dict[int, list[float]]] = defaultdict(dict)  # [best odds, support]
-        self._sources: defaultdict[int, Counter[int]] = defaultdict(Counter)
-        exclusive = active & (nodes.exclusive > 0)
-        sources = nodes.source[exclusive].tolist()
-        self._exclusive = dict(zip(sources, nodes.exclusive[exclusive].tolist(), strict=True))
-        for (label, source), count in Counter(zip(labels[exclusive].tolist(), sources, strict=True)).items():
-            self._sources[label][source] = count
+@step
+def _root(groups: Rows, at: int) -> int:
+    while groups[at]["parent"] != at:
+        groups[at]["parent"] = groups[groups[at]["parent"]]["parent"]
+        at = groups[at]["parent"]
+    return at
 
-    def root(self, label: int) -> int:
-        while label in self.parent:
-            label = self.parent[label]
-        return label
 
-    def join_all(self, ones: list[int], others: list[int], bests: list[float], supports: list[float]) -> None:
-        """The links come best first."""
-        waiting = []
-        for one, other, best, support in zip(ones, others, bests, supports, strict=True):
-            self._links[one][other] = self._links[other][one] = [best, support]
-            if best > 0 and one not in self._fixed and other not in self._fixed:
-                waiting.append((one, other))
-        # A join that was refused may have gathered support since.
-        for _ in range(_ROUNDS):
-            waiting = [
-                (one, other) for one, other in waiting if not self._join(self.root(one), self.root(other))
-            ]
+@step
+def _tie_between(groups: Rows, ties: Rows, one: int, other: int) -> int:
+    """Either's view of it, or NONE."""
+    if groups[other]["ties"] < groups[one]["ties"]:
+        one, other = other, one
+    tie: int = groups[one]["first_tie"]
+    while tie != NONE and ties[tie]["to"] != other:
+        tie = ties[tie]["next"]
+    return tie
 
-    def _join(self, one: int, other: int) -> bool:
-        if one == other:
-            return True
-        if not self._may_join(one, other):
-            return False
-        if len(self._links[one]) < len(self._links[other]):
-            one, other = other, one
-        self.parent[other] = one
-        self._size[one] += self._size[other]
-        if other in self._part:
-            self._part.setdefault(one, self._part[other])
-        if other in self._sources:
-            self._sources[one].update(self._sources.pop(other))
-        mine = self._links[one]
-        del mine[other]
-        for third, link in self._links.pop(other).items():
-            if third == one:
-                continue
-            del self._links[third][other]
-            if known := mine.get(third):
-                known[0], known[1] = max(known[0], link[0]), known[1] + link[1]
-            else:
-                mine[third] = self._links[third][one] = link
-        return True
 
-    def _may_join(self, one: int, other: int) -> bool:
-        best, support = self._links[one][other]
-        if support < _FORBIDDEN / 2:
-            return False
-        if best > SURE:
-            return True
-        if self._in_other_parts(one, other):
-            return False
-        if best == SURE:
-            return True
-        needed = _SUPPORT_PER_MEMBER * (min(self._size[one], self._size[other]) - 1)
-        if support - self._repeats(one, other) <= needed:
-            return False
-        return not (self._is_torn(one, other, best) or self._is_torn(other, one, best))
-
-    def _in_other_parts(self, one: int, other: int) -> bool:
-        return one in self._part and other in self._part and self._part[one] != self._part[other]
-
-    def _repeats(self, one: int, other: int) -> float:
-        """What it costs that both have records from a source that lists each thing once."""
-        if one not in self._sources or other not in self._sources:
-            return 0.0
-        few, many = sorted((self._sources[one], self._sources[other]), key=len)
-        return _MOST_AGAINST * sum(self._exclusive[source] * min(few[source], many[source]) for source in few)
-
-    def _is_torn(self, label: int, chosen: int, best: float) -> bool:
-        """Whether a lone record fits about as well with a group that conflicts with the chosen one."""
-        if self._size[label] > self._size[chosen]:
-            return False
-        for third, (fit, _) in self._links[label].items():
-            if fit > 0 and fit > best - _TOO_CLOSE and third != chosen:
-                between = self._links[chosen].get(third)
-                conflicts = between and _FORBIDDEN / 2 < between[1] - self._repeats(chosen, third) < _CONFLICT
-                if conflicts or self._in_other_parts(chosen, third):
-                    return True
+@step
+def _connect(groups: Rows, ties: Rows, tie: int, one: int, other: int) -> bool:
+    """Ties two groups, or adds to the tie that they have. Returns whether they had none."""
+    known = _tie_between(groups, ties, one, other)
+    if known != NONE:
+        _absorb(ties, known, tie)
         return False
+    _enlist(groups, ties, one, tie, other)
+    _enlist(groups, ties, other, tie ^ 1, one)
+    return True
+
+
+@step
+def _enlist(groups: Rows, ties: Rows, owner: int, tie: int, to: int) -> None:
+    ties[tie]["to"], ties[tie]["next"], groups[owner]["first_tie"] = to, groups[owner]["first_tie"], tie
+    groups[owner]["ties"] += 1
+
+
+@step
+def _absorb(ties: Rows, kept: int, dropped: int) -> None:
+    for tie in kept, kept ^ 1:
+        ties[tie]["best"] = max(ties[tie]["best"], ties[dropped]["best"])
+        ties[tie]["support"] += ties[dropped]["support"]
+    ties[dropped]["to"] = ties[dropped ^ 1]["to"] = NONE
+
+
+@step
+def _join(groups: Rows, ties: Rows, tallies: Rows, one: int, other: int) -> None:
+    if groups[one]["ties"] < groups[other]["ties"]:
+        one, other = other, one
+    kept, ended = groups[one], groups[other]
+    ended["parent"], kept["part"] = one, kept["part"] or ended["part"]
+    kept["size"] += ended["size"]
+    tally = ended["first_tally"]
+    while tally != NONE:
+        following = tallies[tally]["next"]
+        _add_tally(kept, tallies, tally)
+        tally = following
+    tie = ended["first_tie"]
+    while tie != NONE:
+        following, third = ties[tie]["next"], ties[tie]["to"]
+        if third == one:
+            ties[tie ^ 1]["to"] = NONE
+        elif third != NONE:
+            known = _tie_between(groups, ties, one, third)
+            if known == NONE:
+                _enlist(groups, ties, one, tie, third)
+                ties[tie ^ 1]["to"] = one
+            else:
+                _absorb(ties, known, tie)
+        tie = following
+
+
+@step
+def _tally_of(group: Rows, tallies: Rows, source: int) -> int:
+    tally: int = group["first_tally"]
+    while tally != NONE and tallies[tally]["source"] != source:
+        tally = tallies[tally]["next"]
+    return tally
+
+
+@step
+def _add_tally(group: Rows, tallies: Rows, tally: int) -> None:
+    known = _tally_of(group, tallies, tallies[tally]["source"])
+    if known == NONE:
+        tallies[tally]["next"], group["first_tally"] = group["first_tally"], tally
+    else:
+        tallies[known]["count"] += tallies[tally]["count"]
+
+
+@step
+def _may_join(groups: Rows, ties: Rows, tallies: Rows, one: int, other: int) -> bool:
+    tie = ties[_tie_between(groups, ties, one, other)]
+    best = tie["best"]
+    if tie["support"] < _FORBIDDEN / 2:
+        return False
+    if best > SURE:
+        return True
+    if _in_other_parts(groups[one], groups[other]):
+        return False
+    if best == SURE:
+        return True
+    needed = _SUPPORT_PER_MEMBER * (min(groups[one]["size"], groups[other]["size"]) - 1)
+    if tie["support"] - _repeats(groups[one], groups[other], tallies) <= needed:
+        return False
+    return not (_is_torn(groups, ties, tallies, one, other, best) or _is_torn(groups, ties, tallies, other, one, best))
+
+
+@step
+def _in_other_parts(one: Rows, other: Rows) -> bool:
+    return bool(one["part"] and other["part"] and one["part"] != other["part"])
+
+
+@step
+def _repeats(one: Rows, other: Rows, tallies: Rows) -> float:
+    """What it costs that both have records from a source that lists each thing once."""
+    cost, tally = 0.0, one["first_tally"]
+    while tally != NONE:
+        same = _tally_of(other, tallies, tallies[tally]["source"])
+        if same != NONE:
+            cost += tallies[tally]["cost"] * min(tallies[tally]["count"], tallies[same]["count"])
+        tally = tallies[tally]["next"]
+    return cost
+
+
+@step
+def _is_torn(groups: Rows, ties: Rows, tallies: Rows, label: int, chosen: int, best: float) -> bool:
+    """Whether the smaller group fits about as well with one that conflicts with the chosen one."""
+    tie = groups[label]["first_tie"] if groups[label]["size"] <= groups[chosen]["size"] else NONE
+    while tie != NONE:
+        third, fit = ties[tie]["to"], ties[tie]["best"]
+        if third != NONE and third != chosen and fit > max(0.0, best - _TOO_CLOSE):
+            if _in_other_parts(groups[chosen], groups[third]):
+                return True
+            between = _tie_between(groups, ties, chosen, third)
+            if between != NONE:
+                support = ties[between]["support"] - _repeats(groups[chosen], groups[third], tallies)
+                if _FORBIDDEN / 2 < support < _CONFLICT:
+                    return True
+        tie = ties[tie]["next"]
+    return False

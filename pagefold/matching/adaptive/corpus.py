@@ -2,29 +2,41 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from pagefold.matching.adaptive.arrays import Flags, Ints, distinct, ranks, run_starts
-from pagefold.matching.adaptive.candidates import FULL_KEY, KEY_BYTES, CandidateIndex, Canopies
+from pagefold.matching.adaptive.arrays import NONE, Flags, Ints, distinct, indexed, ranks, serials
+from pagefold.matching.adaptive.candidates import FULL_KEY, CandidateIndex, Canopies, Reach
 from pagefold.matching.adaptive.comparison import Comparer, Comparison
 from pagefold.matching.adaptive.frequencies import Frequencies
+from pagefold.matching.adaptive.kernels import kernel
 from pagefold.matching.adaptive.layout import Layout
-from pagefold.matching.adaptive.profiles import HASH_SHIFT, Profile, Profiler, digest, identifying_keys
-from pagefold.matching.adaptive.roster import GROUP, PART, SOURCE, Roster
+from pagefold.matching.adaptive.profiles import Profiler
+from pagefold.matching.adaptive.ragged import Ragged
+from pagefold.matching.adaptive.readings import HASH_SHIFT, digest, identifying_keys
+from pagefold.matching.adaptive.roster import GROUP, LISTING, PART, SOURCE, Roster
+from pagefold.matching.adaptive.shelves import Shelves
 from pagefold.schemas.records import Record
-from pagefold.store.workspace import NUMBER, TEXT, Workspace, packed
+from pagefold.store.workspace import TEXT, Workspace, packed
 
-_CANOPY = 24  # records found by their keys, of which the best are compared
+_ON_ARRIVAL = Reach(most=24, least_share=0.25, budget=12)
+_AT_LEISURE = Reach(most=24, least_share=0.15, budget=24)
+# Of the records that it finds, a record is compared with so many.
 _ACROSS_SOURCES = 10
 _INSIDE_SOURCE = 8
 _FROM_ONE_GROUP = 3  # or ten duplicates would hide every rival
-_LEAST_SHARE = 0.15  # of the best candidate's votes
-_LEAST_SHARE_ON_ARRIVAL = 0.25
 _LOOKUPS_AT_ONCE = 1000
+_PAIRS_AT_ONCE = 8192
 _GENERIC_AT = np.array([16, 64, FULL_KEY])  # records; when a value reaches one of these, it is judged anew
-_CACHED_PROFILES = 250_000
+
+# The parts of a stored profile. Its keys are those that it is filed under. A copy of enough other records is
+# neither filed nor counted, and has only the key that finds those.
+_PARTS = _TERMS, _TEXT, _NUMBERS, _KEYS, _STANDING = range(5)
+_COMPARED = _TERMS, _TEXT, _NUMBERS
+_ABSENT, _FILED, _COPY = range(3)
+_STANDINGS = {False: bytes([_FILED]), True: bytes([_COPY])}
 
 
 class NumberPairs(NamedTuple):
@@ -35,11 +47,9 @@ class NumberPairs(NamedTuple):
 
 
 def number_pairs(one: Ints, other: Ints) -> NumberPairs:
-    low, high = np.minimum(one, other), np.maximum(one, other)
-    order = np.lexsort((high, low))
-    low, high = low[order], high[order]
-    first = run_starts(low) | run_starts(high)
-    return NumberPairs(low[first], high[first])
+    numbers, places = indexed(np.concatenate((np.minimum(one, other), np.maximum(one, other))))
+    low, high = np.divmod(distinct(places[: len(one)] * len(numbers) + places[len(one) :]), len(numbers))
+    return NumberPairs(numbers[low], numbers[high])
 
 
 def merged_pairs(parts: list[NumberPairs]) -> NumberPairs:
@@ -61,12 +71,11 @@ def listing_id(record: Record) -> int:
 class Corpus:
     def __init__(self, layout: Layout, workspace: Workspace) -> None:
         self.roster = Roster(workspace)
-        self.profiler = Profiler(layout)
+        self._profiler = Profiler(layout)
         self.frequencies = Frequencies(workspace)
-        self._layout = layout
         self._index = CandidateIndex(workspace)
         self._comparer = Comparer(layout, self.frequencies)
-        self._profiles = workspace.table("profiles", NUMBER, packed(Profile), _CACHED_PROFILES)
+        self._profiles = Shelves(workspace, "profiles", len(_PARTS))
         self._totals = workspace.table("totals", TEXT, packed(int))
 
     @property
@@ -80,33 +89,44 @@ class Corpus:
         A record that is on the roster already stays in its group.
         """
         numbers = np.fromiter(records, np.int64, len(records))
-        profiles = [self.profiler.profile(record) for record in records.values()]
-        canopies, filed = self._index.add(numbers, [profile.keys for profile in profiles], _CANOPY)
-        for profile, keys in zip(profiles, filed, strict=True):
-            profile.is_copy = bool(profile.keys) and not keys
-            profile.keys = keys or profile.keys[:KEY_BYTES]
-        self._profiles.update(dict(zip(records, profiles, strict=True)))
-        rows = np.array(
-            [(n, source_id(r.source), self.profiler.part(r), listing_id(r)) for n, r in records.items()]
+        profiles = self._profiler.profiles(list(records.values()))
+        keys = profiles.keys
+        canopies, filed = self._index.add(numbers, keys, _ON_ARRIVAL)
+        is_copy = (keys.lengths() > 0) & (keys.where(filed).lengths() == 0)
+        filed[keys.bounds[:-1][is_copy]] = True
+        kept = keys.where(filed)
+        parts = zip(
+            profiles.terms,
+            profiles.texts,
+            profiles.numbers,
+            Ragged(kept.values.astype(np.int32), kept.bounds).packed(),
+            map(_STANDINGS.__getitem__, is_copy.tolist()),
+            strict=True,
         )
-        old = self.roster.rows(numbers)
-        rows[:, GROUP] = np.where(old[:, SOURCE], old[:, GROUP], numbers)
+        self._profiles.write(dict(zip(records, parts, strict=True)))
+
+        rows = self.roster.rows(numbers)
+        rows[:, GROUP] = np.where(rows[:, SOURCE], rows[:, GROUP], numbers)
+        rows[:, SOURCE] = [source_id(record.source) for record in records.values()]
+        rows[:, PART] = profiles.parts
+        rows[:, LISTING] = list(map(listing_id, records.values()))
         self.roster.write(numbers, rows)
-        return self._chosen(numbers, profiles, canopies, by_group=True), self._count_in(profiles)
+        counted = list(compress(profiles.terms, (~is_copy).tolist()))
+        return self._chosen(numbers, canopies, is_copy, _FROM_ONE_GROUP), self._count_in(counted)
 
     def remove(self, numbers: list[int]) -> None:
         """Leaves them on the roster, until their groups have been redone."""
-        stored = zip(numbers, self._profiles.need(numbers), strict=True)
-        filed = {number: profile for number, profile in stored if not profile.is_copy}
-        self._index.remove(np.array(list(filed), np.int64), [profile.keys for profile in filed.values()])
-        self.frequencies.change(_terms(list(filed.values())) >> HASH_SHIFT, -1)
+        filed = np.array(numbers, np.int64)
+        filed = filed[self._standings(filed) == _FILED]
+        self._index.remove(filed, self._keys(filed))
+        (terms,) = self._profiles.read(filed, [_TERMS])
+        self.frequencies.change(terms.values.view(np.int64) >> HASH_SHIFT, -1)
         self._totals.put("counted", self.counted - len(filed))
-        self._profiles.update(dict.fromkeys(numbers))
+        self._profiles.write(dict.fromkeys(numbers, [b""] * len(_PARTS)))
 
     def holds(self, numbers: Ints) -> Flags:
-        return np.array(
-            [profile is not None for profile in self._profiles.get_many(numbers.tolist())], np.bool_
-        )
+        held: Flags = self._standings(numbers) != _ABSENT
+        return held
 
     def held(self, numbers: Ints) -> Ints:
         return numbers[self.holds(numbers)]
@@ -115,20 +135,16 @@ class Corpus:
         both = self.holds(pairs.low) & self.holds(pairs.high)
         return NumberPairs(pairs.low[both], pairs.high[both])
 
-    def copies_among(self, numbers: list[int]) -> list[int]:
-        return [
-            n
-            for n, profile in zip(numbers, self._profiles.get_many(numbers), strict=True)
-            if profile and profile.is_copy
-        ]
+    def copies_among(self, numbers: Ints) -> Ints:
+        copies: Ints = numbers[self._standings(numbers) == _COPY]
+        return copies
 
     def candidates(self, numbers: Ints) -> NumberPairs:
         """Of stored records, among all others and whatever groups those are in."""
         found = []
-        for some in _in_parts(numbers):
-            profiles = self._profiles.need(some.tolist())
-            canopies = self._index.look_up(some, [profile.keys for profile in profiles], _CANOPY)
-            found.append(self._chosen(some, profiles, canopies, by_group=False))
+        for some in _in_parts(numbers, _LOOKUPS_AT_ONCE):
+            canopies = self._index.look_up(some, self._keys(some), _AT_LEISURE)
+            found.append(self._chosen(some, canopies, np.zeros(len(some), np.bool_), _AT_LEISURE.most))
         return merged_pairs(found)
 
     def outside_candidates(self, numbers: Ints, cliques: Ints) -> NumberPairs:
@@ -138,11 +154,10 @@ class Corpus:
         """
         asking = np.bincount(cliques)[cliques] > _INSIDE_SOURCE // 2
         found = []
-        for some in _in_parts(numbers[asking]):
-            keys = [profile.keys for profile in self._profiles.need(some.tolist())]
-            query, number, share = self._index.look_up(some, keys, FULL_KEY)
+        for some in _in_parts(numbers[asking], _LOOKUPS_AT_ONCE):
+            query, number = self._index.look_up(some, self._keys(some), _AT_LEISURE._replace(most=FULL_KEY))
             theirs = cliques[numbers.searchsorted(number)]
-            wanted = (share >= _LEAST_SHARE) & (theirs != cliques[numbers.searchsorted(some)][query])
+            wanted = theirs != cliques[numbers.searchsorted(some)][query]
             wanted &= ranks(theirs * len(some) + query) < _FROM_ONE_GROUP
             query, number = query[wanted], number[wanted]
             wanted = ranks(query) < _INSIDE_SOURCE // 2
@@ -150,56 +165,77 @@ class Corpus:
         return merged_pairs(found)
 
     def compare(self, pairs: NumberPairs) -> Comparison:
-        numbers = distinct(np.concatenate(pairs))
-        profiles = self._profiles.need(numbers.tolist())
-        left, right = numbers.searchsorted(pairs.low), numbers.searchsorted(pairs.high)
-        return self._comparer.compare(profiles, left, right, self.counted)
+        parts = []
+        for low, high in zip(*[_in_parts(side, _PAIRS_AT_ONCE) or [side] for side in pairs], strict=True):
+            numbers, places = serials(np.concatenate((low, high)))
+            profiles = self._profiles.read(numbers, _COMPARED)
+            parts.append(self._comparer.compare(profiles, places[: len(low)], places[len(low) :], self.counted))
+        return parts[0] if len(parts) == 1 else Comparison(*map(np.concatenate, zip(*parts, strict=True)))
 
     def compare_stranger(self, record: Record) -> tuple[Ints, Comparison]:
         """The candidates of a record that is not stored, and how it compares with each."""
-        profile, part = self.profiler.profile(record), self.profiler.part(record)
-        numbers = self._index.look_up(np.array([-1]), [profile.keys], _CANOPY).number
-        parts = self.roster.rows(numbers)[:, PART]
+        own = self._profiler.profiles([record])
+        numbers = self._index.look_up(np.array([NONE]), own.keys, _AT_LEISURE._replace(least_share=0.0)).number
+        parts, (part,) = self.roster.rows(numbers)[:, PART], own.parts
         numbers = numbers[(parts == part) | (parts == 0) | (part == 0)]
-        profiles, right = [profile, *self._profiles.need(numbers.tolist())], np.arange(len(numbers)) + 1
+        stored = self._profiles.read(numbers, _COMPARED)
+        profiles = list(map(Ragged.followed_by, map(Ragged.of, (own.terms, own.texts, own.numbers)), stored))
+        right = np.arange(len(numbers)) + 1
         return numbers, self._comparer.compare(profiles, 0 * right, right, self.counted)
 
     def search(self, text: str, limit: int) -> list[int]:
-        return self._index.search(self.profiler.search_keys(text), limit)
+        """The records that have most of its keys, however common those are."""
+        canopy = self._index.look_up(np.array([NONE]), self._profiler.search_keys(text), Reach(limit, 0.0, FULL_KEY))
+        numbers: list[int] = canopy.number.tolist()
+        return numbers
 
-    def _chosen(
-        self, numbers: Ints, profiles: list[Profile], canopies: Canopies, *, by_group: bool
-    ) -> NumberPairs:
-        near = canopies.share >= (_LEAST_SHARE_ON_ARRIVAL if by_group else _LEAST_SHARE)
-        query, found = canopies.query[near], canopies.number[near]
-        rows = self.roster.rows(np.concatenate((numbers, found)))
-        own, other = rows[query], rows[len(numbers) :]
-        wanted = (own[:, PART] == other[:, PART]) | (np.minimum(own[:, PART], other[:, PART]) == 0)
-        if by_group:
-            wanted &= ranks(other[:, GROUP] * len(numbers) + query) < _FROM_ONE_GROUP
-        query, found, inside = query[wanted], found[wanted], (own[:, SOURCE] == other[:, SOURCE])[wanted]
-        most = np.where(inside, _INSIDE_SOURCE, _ACROSS_SOURCES)
-        if by_group:
-            most[np.array([profile.is_copy for profile in profiles])[query]] = 1
-        wanted = ranks(2 * query + inside) < most
-        return number_pairs(numbers[query[wanted]], found[wanted])
+    def _keys(self, numbers: Ints) -> Ragged:
+        keys = self._profiles.read(numbers, [_KEYS])[0].viewed(np.int32)
+        return Ragged(keys.values.astype(np.int64), keys.bounds)
 
-    def _count_in(self, profiles: list[Profile]) -> Ints:
-        """Returns the stored records that hold a value which these have made generic."""
-        counted = [profile for profile in profiles if not profile.is_copy]
-        self._totals.put("counted", self.counted + len(counted))
-        terms = _terms(counted)
+    def _standings(self, numbers: Ints) -> Ints:
+        (stored,) = self._profiles.read(numbers, [_STANDING])
+        standings = np.full(len(numbers), _ABSENT)
+        standings[stored.lengths() > 0] = stored.values
+        return standings
+
+    def _chosen(self, numbers: Ints, canopies: Canopies, is_copy: Flags, from_one_group: int) -> NumberPairs:
+        rows = self.roster.rows(np.concatenate((numbers, canopies.number)))
+        wanted = _worth_comparing(canopies.query, rows[: len(numbers)], rows[len(numbers) :], is_copy, from_one_group)
+        return number_pairs(numbers[canopies.query[wanted]], canopies.number[wanted])
+
+    def _count_in(self, profiles: list[bytes]) -> Ints:
+        """Returns the stored records that hold a value which these terms have made generic."""
+        self._totals.put("counted", self.counted + len(profiles))
+        terms = np.frombuffer(b"".join(profiles), np.int64)
         hashes = terms >> HASH_SHIFT
         before = _GENERIC_AT.searchsorted(self.frequencies.of(hashes), "right")
         self.frequencies.change(hashes, 1)
         risen = terms[_GENERIC_AT.searchsorted(self.frequencies.of(hashes), "right") > before]
-        keys = identifying_keys(risen) if len(risen) else b""
-        return np.array(self._index.search(keys, FULL_KEY * len(keys)) if keys else [], np.int64)
+        return self._index.holders(identifying_keys(risen)) if len(risen) else risen
 
 
-def _in_parts(numbers: Ints) -> list[Ints]:
-    return [numbers[start : start + _LOOKUPS_AT_ONCE] for start in range(0, len(numbers), _LOOKUPS_AT_ONCE)]
+def _in_parts(numbers: Ints, size: int) -> list[Ints]:
+    return [numbers[start : start + size] for start in range(0, len(numbers), size)]
 
 
-def _terms(profiles: list[Profile]) -> Ints:
-    return np.frombuffer(b"".join([profile.terms for profile in profiles]), np.int64)
+@kernel
+def _worth_comparing(query: Ints, askers: Ints, found: Ints, is_copy: Flags, from_one_group: int) -> Flags:
+    """`askers` and `found` are roster rows."""
+    wanted = np.zeros(len(query), np.bool_)
+    first = inside = across = 0
+    for at in range(len(query)):
+        if query[at] != query[first]:
+            first, inside, across = at, 0, 0
+        asker, mates = askers[query[at]], 0
+        for earlier in range(first, at):
+            mates += found[earlier, GROUP] == found[at, GROUP]
+        if mates >= from_one_group or (asker[PART] and found[at, PART] and asker[PART] != found[at, PART]):
+            continue
+        if asker[SOURCE] == found[at, SOURCE]:
+            wanted[at] = inside < (1 if is_copy[query[at]] else _INSIDE_SOURCE)
+            inside += 1
+        else:
+            wanted[at] = across < (1 if is_copy[query[at]] else _ACROSS_SOURCES)
+            across += 1
+    return wanted

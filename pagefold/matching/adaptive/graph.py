@@ -3,12 +3,11 @@
 A group goes by its lowest number, and a member is kept as an edge from the record to itself.
 """
 
-from itertools import pairwise
-
 import numpy as np
 
-from pagefold.matching.adaptive.arrays import Ints, distinct, occurrences, run_starts
-from pagefold.matching.adaptive.edges import EDGE, Edges, ends, joined, new_edges, touching
+from pagefold.matching.adaptive.arrays import Ints, counting_order, distinct, occurrences
+from pagefold.matching.adaptive.edges import Edges, ends, packed_edges, touching, unpacked_edges
+from pagefold.matching.adaptive.ragged import Ragged
 from pagefold.matching.adaptive.roster import GROUP, Roster
 from pagefold.store.workspace import BYTES, NUMBER, Workspace
 
@@ -27,7 +26,8 @@ class Graph:
 
     def read(self, groups: Ints) -> Edges:
         """With the members. A pair across two of the groups is there twice."""
-        return np.frombuffer(b"".join(filter(None, self._rows.get_many(groups.tolist()))), EDGE)
+        rows = filter(None, self._rows.get_many(groups.tolist()))
+        return unpacked_edges(np.frombuffer(bytearray().join(rows), np.int64))
 
     def edges_of(self, numbers: Ints) -> Edges:
         """The scored pairs that have one of these records in them, some of them twice."""
@@ -47,16 +47,13 @@ class Graph:
         sizes = occurrences(groups, self._roster.rows(edges["low"][is_member])[:, GROUP])
         return neighbours, bereft[(occurrences(bereft, links) < _FIRM_LINKS) & (sizes > _SMALL_GROUP)]
 
-    def write(self, replaced: Ints, members: Ints, groups: Ints, edges: Edges, homes: Ints) -> None:
-        """Puts new groups in place of some. `groups` says where each member goes, `homes` each edge."""
-        homes = np.concatenate((groups, homes))
-        order = homes.argsort(kind="stable")
-        packed = joined(new_edges(members, members), edges).take(order).tobytes()
-        firsts = run_starts(homes[order]).nonzero()[0]
-        bounds = pairwise([*(firsts * EDGE.itemsize).tolist(), len(packed)])
+    def write(self, replaced: Ints, edges: Edges, which: Ints, homes: Ints, groups: Ints) -> None:
+        """Puts new groups in place of some. Edge `which[n]` goes to the row of `groups[homes[n]]`."""
+        order, bounds = counting_order(homes, len(groups))
+        used = (bounds[1:] > bounds[:-1]).nonzero()[0]
+        words = packed_edges(edges, which[order])
+        packed = Ragged(words.ravel(), words.shape[1] * np.append(bounds[used], len(order))).packed()
         rows: dict[int, bytes | None] = dict.fromkeys(replaced.tolist())
         stored = dict(zip(rows, self._rows.get_many(list(rows)), strict=True))
-        rows.update(
-            zip(homes[order[firsts]].tolist(), [packed[start:end] for start, end in bounds], strict=True)
-        )
+        rows.update(zip(groups[used].tolist(), packed, strict=True))
         self._rows.update({group: row for group, row in rows.items() if row != stored.get(group)})

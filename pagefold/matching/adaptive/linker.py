@@ -11,6 +11,7 @@ from pagefold.matching.adaptive.doubts import DOUBTFUL
 from pagefold.matching.adaptive.edges import ends, joined, pairs_of
 from pagefold.matching.adaptive.explaining import explanation, standing_reasons
 from pagefold.matching.adaptive.graph import Graph
+from pagefold.matching.adaptive.kernels import expect_much_work
 from pagefold.matching.adaptive.layout import Layout
 from pagefold.matching.adaptive.listings import Listings
 from pagefold.matching.adaptive.parameters import Parameters, fitted_parameters
@@ -25,6 +26,7 @@ from pagefold.schemas.records import Record
 from pagefold.store.workspace import Workspace
 
 _LOOKUP_RESULTS = 10
+_FEW_RECORDS = 40  # are linked in less time than compiled kernels take to load
 
 
 class AdaptiveLinker:
@@ -46,6 +48,8 @@ class AdaptiveLinker:
         self._upkeep = Upkeep(workspace, corpus, self._graph, self._scorer)
 
     def update(self, revision: Revision) -> Regrouping:
+        if self._upkeep.live + len(revision.added) > _FEW_RECORDS:
+            expect_much_work()
         added, stale = _numbers(revision.added), _numbers(revision.removed)
         gone = _numbers([number for number in revision.removed if number not in revision.added])
         found, again = self._refile(revision, stale)
@@ -55,7 +59,7 @@ class AdaptiveLinker:
         if apart := [pair for pair, same in verdicts.items() if same is False]:
             # A copy hangs on one record, which may be the one that is being taken out.
             neighbours = distinct(ends(self._graph.edges_of(np.array(apart).ravel())))
-            found.append(self._corpus.candidates(_numbers(self._corpus.copies_among(neighbours.tolist()))))
+            found.append(self._corpus.candidates(self._corpus.copies_among(neighbours)))
         corrected = bool(verdicts) and self._scorer.note_answers(verdicts, self._contexts(list(verdicts)))
         self._upkeep.note(len(added), len(stale), corrected=corrected)
 
@@ -129,7 +133,7 @@ class AdaptiveLinker:
         if len(stale):
             bereft, loosened = self._graph.left_behind(stale)
             # A copy is known only through the record it copies. The newest is the last to expire in turn.
-            copies = corpus.copies_among(bereft[::-1].tolist())
+            copies = corpus.copies_among(bereft[::-1]).tolist()
             corpus.remove([*revision.removed, *copies])
             found.append(corpus.candidates(np.setdiff1d(loosened, copies)))
             coming = dict(zip(copies, filter(None, self._read(copies)), strict=True)) | coming

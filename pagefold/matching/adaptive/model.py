@@ -6,10 +6,11 @@ import numpy as np
 from msgspec import Struct
 
 from pagefold.matching.adaptive.arrays import Flags, Floats, Ints
-from pagefold.matching.adaptive.comparison import UNSEEN_RECORDS, Comparison
+from pagefold.matching.adaptive.comparison import Comparison
 from pagefold.matching.adaptive.layout import Layout
 from pagefold.matching.adaptive.measuring import ABSENT
 from pagefold.matching.adaptive.parameters import Parameters
+from pagefold.matching.adaptive.weighing import UNSEEN_RECORDS
 
 
 class Habit(NamedTuple):

@@ -6,12 +6,13 @@ to its children, so that one stored row takes dozens of them at a time. A remova
 when they meet.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
-from pagefold.matching.adaptive.arrays import Ints, distinct, run_starts
-from pagefold.store.workspace import BYTES, NUMBER, TEXT, Workspace, packed
+from pagefold.matching.adaptive.arrays import Ints, first_from, run_starts
+from pagefold.matching.adaptive.kernels import kernel, step
+from pagefold.matching.adaptive.pool import WORD, PagePool
+from pagefold.matching.adaptive.ragged import Ragged
+from pagefold.store.workspace import TEXT, Workspace, packed
 
 KEY_BITS = 29
 _KEY_SHIFT = 63 - KEY_BITS
@@ -19,15 +20,7 @@ NUMBER_MASK = (1 << (_KEY_SHIFT - 1)) - 1
 _LEVEL_BITS = 4
 _DEEPEST = KEY_BITS // _LEVEL_BITS
 _PAGE_ENTRIES = 512
-_CACHED_PAGES = 120_000
-
-
-class Found(NamedTuple):
-    """Where the entries of some keys lie in `pool`: a row for each level, a column for each key."""
-
-    pool: Ints
-    starts: Ints
-    lengths: Ints
+_PREFIX_BITS = _LEVEL_BITS * np.arange(_DEEPEST + 1)  # by level: how much of a key chooses its page
 
 
 def entries_of(keys: Ints, numbers: Ints) -> Ints:
@@ -36,27 +29,15 @@ def entries_of(keys: Ints, numbers: Ints) -> Ints:
 
 class Postings:
     def __init__(self, workspace: Workspace) -> None:
-        self._pages = workspace.table("postings", NUMBER, BYTES, _CACHED_PAGES)
+        self._pages = PagePool(workspace, "postings")
         self._head = workspace.table("postings-head", TEXT, packed(tuple[int, int]))
 
-    def find(self, keys: Ints) -> Found:
-        """`keys` are sorted."""
+    def find(self, keys: Ints) -> Ragged:
+        """The records that have each key. It is quickest if the keys are sorted."""
         depth, _ = self._size()
-        levels = [self._page_ids(level, keys) for level in range(depth + 1)]
-        pages = iter(self._pages.get_many([page for level in levels for page in level]))
-        # The pages of one level, in order, are one sorted array.
-        parts = [b"".join([next(pages) or b"" for _ in level]) for level in levels]
-        pool = np.frombuffer(b"".join(parts), np.int64)
-        bounds = np.empty((len(keys), 2), np.int64)
-        bounds[:, 0] = keys << _KEY_SHIFT
-        bounds[:, 1] = bounds[:, 0] | (1 << _KEY_SHIFT) - 1
-        places = np.empty((len(parts), len(keys), 2), np.int64)
-        start = 0
-        for level, part in enumerate(parts):
-            end = start + len(part) // pool.itemsize
-            places[level] = pool[start:end].searchsorted(bounds) + start
-            start = end
-        return Found(pool, places[:, :, 0], places[:, :, 1] - places[:, :, 0])
+        pool, starts, lengths = self._pages.locate(_page_ids(keys[:, None], _PREFIX_BITS[: depth + 1]).ravel())
+        entries = pool.view(np.int64)
+        return Ragged(*_holders(entries, *_stretches(entries, starts, lengths, keys, depth + 1), depth + 1))
 
     def write(self, entries: Ints, *, removing: bool = False) -> None:
         if not len(entries):
@@ -74,15 +55,15 @@ class Postings:
 
     def _merge(self, level: int, entries: Ints, *, is_last: bool) -> Ints:
         """Adds the entries to their pages, and returns those that move on to the next level."""
-        ids = self._page_ids(level, entries >> _KEY_SHIFT)
-        stored = np.frombuffer(b"".join(filter(None, self._pages.get_many(ids))), np.int64)
-        merged = _without_cancelled(np.sort(np.concatenate((stored, entries)), kind="stable"))
-        first_id = 1 << _LEVEL_BITS * level
-        starts = merged.searchsorted(np.array(ids) - first_id << 63 - _LEVEL_BITS * level).tolist()
+        bits = _PREFIX_BITS[level]
+        ids = _page_ids(entries >> _KEY_SHIFT, bits)
+        ids = ids[run_starts(ids)]
+        merged = _without_cancelled(_merged(self._pages.read(ids).values.view(np.int64), entries))
+        starts = merged.searchsorted(ids - (1 << bits) << 63 - bits).tolist()
         has_removals = (merged & 1).any()
         pages: dict[int, bytes | None] = {}
         moving = [entries[:0]]
-        for page_id, start, end in zip(ids, starts, [*starts[1:], len(merged)], strict=True):
+        for page_id, start, end in zip(ids.tolist(), starts, [*starts[1:], len(merged)], strict=True):
             page = merged[start:end]
             # Removals are passed on early, or they and their entries could both stay for ever.
             if not is_last and (len(page) > _PAGE_ENTRIES or (has_removals and _mostly_removals(page))):
@@ -96,13 +77,66 @@ class Postings:
     def _size(self) -> tuple[int, int]:
         return self._head.get("size") or (0, 0)
 
-    @staticmethod
-    def _page_ids(level: int, keys: Ints) -> list[int]:
-        if not level:
-            return [1]
-        bits = _LEVEL_BITS * level
-        ids: list[int] = distinct(keys >> KEY_BITS - bits | 1 << bits).tolist()
-        return ids
+
+def _page_ids(keys: Ints, prefix_bits: Ints) -> Ints:
+    return keys >> KEY_BITS - prefix_bits | 1 << prefix_bits
+
+
+@kernel
+def _stretches(entries: Ints, starts: Ints, lengths: Ints, keys: Ints, levels: int) -> tuple[Ints, Ints]:
+    """Narrows each key's page on each level down to the start and end of that key's entries."""
+    firsts, ends = np.empty(len(starts), np.int64), np.empty(len(starts), np.int64)
+    for at in range(len(starts)):
+        key, page_end = keys[at // levels], (starts[at] + lengths[at]) // WORD
+        end = firsts[at] = first_from(entries, starts[at] // WORD, page_end, key << _KEY_SHIFT)
+        while end < page_end and entries[end] >> _KEY_SHIFT == key:
+            end += 1
+        ends[at] = end
+    return firsts, ends
+
+
+@kernel
+def _holders(entries: Ints, firsts: Ints, ends: Ints, levels: int) -> tuple[Ints, Ints]:
+    total = 0
+    for at in range(len(firsts)):
+        total += ends[at] - firsts[at]
+    numbers, bounds = np.empty(total, np.int64), np.zeros(len(firsts) // levels + 1, np.int64)
+    count = 0
+    for key in range(len(bounds) - 1):
+        # The deepest entries are the oldest, so a removal comes after what it cancels.
+        for at in range((key + 1) * levels - 1, key * levels - 1, -1):
+            for place in range(firsts[at], ends[at]):
+                number = entries[place] >> 1 & NUMBER_MASK
+                if entries[place] & 1:
+                    count = _struck(numbers, bounds[key], count, number)
+                else:
+                    numbers[count] = number
+                    count += 1
+        bounds[key + 1] = count
+    return numbers[:count], bounds
+
+
+@step
+def _struck(numbers: Ints, start: int, end: int, number: int) -> int:
+    """Takes the number out of a stretch, and returns its new end."""
+    for at in range(start, end):
+        if numbers[at] == number:
+            numbers[at] = numbers[end - 1]
+            return end - 1
+    return end
+
+
+@kernel
+def _merged(old: Ints, new: Ints) -> Ints:
+    merged = np.empty(len(old) + len(new), np.int64)
+    taken = 0  # of the new ones
+    for at in range(len(merged)):
+        if at - taken < len(old) and (taken == len(new) or old[at - taken] <= new[taken]):
+            merged[at] = old[at - taken]
+        else:
+            merged[at] = new[taken]
+            taken += 1
+    return merged
 
 
 def _without_cancelled(entries: Ints) -> Ints:

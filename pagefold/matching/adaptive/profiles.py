@@ -1,41 +1,27 @@
-"""Reduces a record to what finding and comparing it needs, packed to be read many at a time."""
+"""Reduces records to what finding and comparing them needs."""
 
-import math
-import struct
-from array import array
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
-from itertools import chain, combinations
-from operator import itemgetter
+from itertools import combinations
+from operator import add
+from typing import NamedTuple
 
-from msgspec import Struct
-from xxhash import xxh3_64_intdigest as _hash
+import numpy as np
+from xxhash import xxh3_64_intdigest
 
-from pagefold.matching.adaptive import keys
-from pagefold.matching.adaptive.arrays import Ints
+from pagefold.matching.adaptive.arrays import NONE, Ints, distinct
+from pagefold.matching.adaptive.kernels import kernel, step
 from pagefold.matching.adaptive.kinds import NAME_TYPES
 from pagefold.matching.adaptive.layout import POSITION, Layout
 from pagefold.matching.adaptive.postings import KEY_BITS
-from pagefold.matching.forms import terms_of
-from pagefold.matching.forms.terms import Mark
+from pagefold.matching.adaptive.ragged import Ragged
+from pagefold.matching.adaptive.readings import MOST_REPEATS, Given, Reading, read_numbers, read_words
 from pagefold.matching.partition import partition_of
-from pagefold.schemas.records import Price, Record, Scalar, Value
+from pagefold.schemas.records import Record
 
-# A packed term is its hash, its column and its mark.
-HASH_SHIFT = 16
-COLUMN_SHIFT = 5
-MARK_MASK = (1 << COLUMN_SHIFT) - 1
-_HASH_BITS = 32
-_SPARE_BITS = 64 - _HASH_BITS
-_SPARE_KEY_BITS = 64 - KEY_BITS
-# The marks of terms that may match without being equal.
-_LOOSE = frozenset(mark for mark in Mark if mark < Mark.PAIR)
-_LOOSE_IN_PROSE = frozenset({Mark.CODE})
-_MOST_TERMS = 48  # of one field
-_MOST_REPEATS = 12
-_LONGEST_SPELLING = 40
 _CACHED_VALUES = 30_000  # of each field
 _MOST_KEYS = 64
+_KEY_MASK = (1 << KEY_BITS) - 1
 _PAIRED_KEYS = 6
 # The types whose anchors are paired into keys, the most telling first.
 _ANCHORS = (
@@ -50,162 +36,107 @@ _ANCHORS = (
     "category",
     "brand",
 )
-_PRICE_STEP = math.log(1.25)
-_NUMBERS = struct.Struct("dd")
-_ABSENT = (math.nan, math.nan)
 
 
-class Profile(Struct, array_like=True, gc=False):
-    terms: bytes  # packed terms, sorted
-    spellings: str  # of those terms, split by spaces; empty for one that only matches exactly
-    text: str  # the Latin terms run together in their own order, to find a word inside
-    numbers: bytes  # two for each numeric column
-    keys: bytes  # the blocking keys that it is filed under
-    is_copy: bool = False  # of enough others that it is neither filed nor counted; `keys` finds them
+class Profiles(NamedTuple):
+    """By record: the readings of its values, one after another."""
 
-
-class Reading(Struct, gc=False):
-    """One value, taken apart."""
-
-    terms: list[tuple[int, str]]
-    text: str
-    keys: list[int]
-    anchor: int
-    numbers: tuple[float, float] = _ABSENT
-
-
-def digest(text: str, bits: int) -> int:
-    return _hash(text.encode("utf-8", "replace")) >> 64 - bits
-
-
-def key_of(text: str) -> int:
-    return digest(text, KEY_BITS)
-
-
-def identifying_keys(terms: Ints) -> bytes:
-    """The blocking keys of those packed terms that are a whole identifier, phone, e-mail or web address."""
-    marks = terms & MARK_MASK
-    whole = terms[(marks == Mark.SERIAL) | (marks == Mark.CHECKED)]
-    return array("i", set((whole >> HASH_SHIFT + _HASH_BITS - KEY_BITS).tolist())).tobytes()
+    terms: list[bytes]
+    texts: list[bytes]
+    numbers: list[bytes]
+    keys: Ragged  # the first stands for all its values, and so is shared by copies only
+    parts: list[int]  # a hash of its key attribute, or 0 if it has none
 
 
 class Profiler:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
-        self._readers = [
-            (column.field, column.type == "position", self._reader(at))
-            for at, column in enumerate(layout.columns)
-        ]
-        anchored = [(_ANCHORS.index(c.type), at) for at, c in enumerate(layout.columns) if c.type in _ANCHORS]
-        # Two fields of one type are more alike, and so worth less as a pair, than two of different types.
-        pairs = sorted(combinations(anchored, 2), key=lambda p: p[0][0] + p[1][0] + 3 * self._both_names(*p))
-        self._paired = [(first, second) for (_, first), (_, second) in pairs[:_PAIRED_KEYS]]
+        self._readers = [(column.field, self._reader(at)) for at, column in enumerate(layout.columns)]
+        self._has_position = any(column.type == "position" for column in layout.columns)
+        self._paired = np.array(_paired_columns(layout), np.int64).reshape(-1, 2)
 
-    def profile(self, record: Record) -> Profile:
-        """Its first key stands for all its values, and so is shared by copies only."""
-        values = record.values
-        readings = [
-            None
-            if (value := values.get(field)) is None
-            else read((value, values.get(POSITION[1])) if is_position else value)
-            for field, is_position, read in self._readers
-        ]
-        terms: list[tuple[int, str]] = []
-        found, texts, part = [0], [], self.part(record)
-        for first, second in self._paired:
-            if (one := readings[first]) and (other := readings[second]):
-                found.append(one.anchor ^ other.anchor)
-        for reading in filter(None, readings):
-            terms += reading.terms
-            found += reading.keys
-            texts.append(reading.text)
-            if part:  # or look-alikes in other parts would crowd out those in its own
-                found.append(reading.anchor ^ part % (1 << KEY_BITS))
-        numbers = b""
-        for at in self._layout.numeric:
-            numbers += _NUMBERS.pack(*(read.numbers if (read := readings[at]) else _ABSENT))
-        if not terms:
-            return Profile(b"", "", "", numbers, b"")
-        terms.sort(key=itemgetter(0))
-        hashed, spellings = zip(*terms, strict=True)
-        packed = array("q", hashed).tobytes()
-        found[0] = _hash(packed + numbers, part) >> _SPARE_KEY_BITS
-        unique = array("i", list(dict.fromkeys(found))[:_MOST_KEYS]).tobytes()
-        return Profile(packed, " ".join(spellings), " ".join(texts), numbers, unique)
+    def profiles(self, records: Sequence[Record]) -> Profiles:
+        values: list[dict[str, Given]] = [record.values for record in records]  # type: ignore[misc]
+        if self._has_position:
+            values = [each | {POSITION[0]: tuple(map(each.get, POSITION))} for each in values]  # type: ignore[dict-item]
+        readings = [read(each.get(field)) for each in values for field, read in self._readers]
 
-    def search_keys(self, text: str) -> bytes:
-        """The keys that the text would have as a value of any of the fields, whole or word by word."""
-        pieces = [text, *text.split()[:_MOST_REPEATS]]
-        columns = {column.type: at for at, column in enumerate(self._layout.columns)}.values()
-        readings = [self._read(at, piece) for at in columns for piece in pieces]
-        return array("i", {key for reading in readings if reading for key in reading.keys}).tobytes()
+        def by_record(pieces: list[bytes]) -> list[bytes]:
+            return list(map(b"".join, zip(*[iter(pieces)] * len(self._readers), strict=True))) or [b""] * len(records)
 
-    def part(self, record: Record) -> int:
-        """A hash of the record's key attribute, or 0 if it has none."""
-        field = self._layout.partition_by
-        value = record.values.get(field) if field else None
-        return 0 if value is None else partition_of(value)
-
-    def _reader(self, at: int) -> Callable[[Value | tuple[Value, Value | None]], Reading | None]:
-        is_prose = self._layout.columns[at].type == "text"  # which is long, and seldom comes twice
-        return lru_cache(0 if is_prose else _CACHED_VALUES)(partial(self._read, at))
-
-    def _read(self, at: int, value: Value | tuple[Value, Value | None]) -> Reading | None:
-        column = self._layout.columns[at]
-        if at in self._layout.numeric:
-            return _read_numbers(at, column.type, value)
-        if isinstance(value, tuple):
-            each = [terms for one in value[:_MOST_REPEATS] if (terms := terms_of(column.type, str(one)))]
-            first, terms = each[0] if each else [], list(chain.from_iterable(each))
-            found = [key for one in each for key in keys.keys_of(column.type, one)]
-        else:
-            first = terms = terms_of(column.type, str(value))
-            found = keys.keys_of(column.type, terms) if terms else []
-        if not terms:
-            return None
-        tag, loose = at << COLUMN_SHIFT, _LOOSE_IN_PROSE if column.type == "text" else _LOOSE
-        packed: dict[str, tuple[int, str]] = {}
-        text = ""
-        for word, mark in terms[:_MOST_TERMS]:
-            if word not in packed:
-                spelling = word if mark in loose and len(word) <= _LONGEST_SPELLING and word.isascii() else ""
-                packed[word] = _hash(word.encode()) >> _SPARE_BITS << HASH_SHIFT | tag | mark, spelling
-                text += spelling
-        anchor = _hash(keys.anchor_of(column.type, first).encode(), at + 1) >> _SPARE_KEY_BITS
-        return Reading(
-            list(packed.values()), text, [_hash(key.encode()) >> _SPARE_KEY_BITS for key in found], anchor
+        terms = by_record([reading.terms for reading in readings])
+        numbers = by_record([reading.numbers for reading in readings] if self._layout.numeric else [])
+        field = self._layout.partition_by or ""
+        parts = [0 if (value := record.values.get(field)) is None else partition_of(value) for record in records]
+        keys = _record_keys(
+            np.fromiter(map(xxh3_64_intdigest, map(add, terms, numbers), parts), np.uint64).view(np.int64),
+            *Ragged.of([reading.keys for reading in readings], np.int32),
+            np.array([reading.anchor for reading in readings], np.int64).reshape(len(records), -1),
+            self._paired,
+            np.array(parts, np.int64),
         )
+        return Profiles(terms, by_record([reading.text for reading in readings]), numbers, Ragged(*keys), parts)
 
-    @staticmethod
-    def _both_names(first: tuple[int, int], second: tuple[int, int]) -> bool:
-        return max(first[0], second[0]) < len(NAME_TYPES)
+    def search_keys(self, text: str) -> Ragged:
+        """The keys that the text would have as a value of any of the fields, whole or word by word."""
+        pieces = [text, *text.split()[:MOST_REPEATS]]
+        columns = self._layout.columns
+        readers = {column.type: read for column, (_, read) in zip(columns, self._readers, strict=True)}
+        found = Ragged.of([read(piece).keys for read in readers.values() for piece in pieces], np.int32)
+        keys = distinct(found.values).astype(np.int64)
+        return Ragged(keys, np.array([0, len(keys)]))
 
-
-def _read_numbers(at: int, field_type: str, value: Value | tuple[Value, Value | None]) -> Reading | None:
-    """The one term of a number is there to count how common such numbers are."""
-    first, second = _amount(value), 0.0
-    found: list[str] = []
-    if field_type == "position":
-        second = _amount(value[1]) if isinstance(value, tuple) else math.nan
-        if not (abs(first) <= 90 and abs(second) <= 180 and (first or second)):
-            return None
-        term, anchor = keys.cell_of(first, second), keys.position_anchor(first, second)
-        found = keys.position_keys(first, second)
-    elif not math.isfinite(first) or (field_type == "price" and first <= 0):
-        return None
-    elif field_type == "price":
-        price = value[0] if isinstance(value, tuple) else value
-        second = digest(price.currency, 16) + 1 if isinstance(price, Price) and price.currency else 0
-        term = anchor = str(round(math.log(first) / _PRICE_STEP))
-    else:
-        term = anchor = str(first)
-    packed = digest(f"{at} {term}", _HASH_BITS) << HASH_SHIFT | at << COLUMN_SHIFT | Mark.WORD
-    return Reading([(packed, "")], "", list(map(key_of, found)), key_of(f"{at} {anchor}"), (first, second))
+    def _reader(self, at: int) -> Callable[[Given], Reading]:
+        field_type = self._layout.columns[at].type
+        read = partial(read_numbers if at in self._layout.numeric else read_words, at, field_type)
+        is_prose = field_type == "text"  # which is long, and seldom comes twice
+        return read if is_prose else lru_cache(_CACHED_VALUES)(read)
 
 
-def _amount(value: Scalar | tuple[Value | None, ...] | None) -> float:
-    if isinstance(value, tuple):
-        return _amount(value[0]) if value else math.nan
-    if isinstance(value, Price):
-        return value.amount
-    return float(value) if isinstance(value, int | float) else math.nan
+def _paired_columns(layout: Layout) -> list[tuple[int, int]]:
+    rank = {at: _ANCHORS.index(column.type) for at, column in enumerate(layout.columns) if column.type in _ANCHORS}
+
+    def cost(pair: tuple[int, int]) -> int:
+        # Two names are more alike, and so worth less as a pair, than fields of different types.
+        first, second = rank[pair[0]], rank[pair[1]]
+        return first + second + len(NAME_TYPES) * (max(first, second) < len(NAME_TYPES))
+
+    return sorted(combinations(rank, 2), key=cost)[:_PAIRED_KEYS]
+
+
+@kernel
+def _record_keys(
+    wholes: Ints, keys: Ints, key_bounds: Ints, anchors: Ints, paired: Ints, parts: Ints
+) -> tuple[Ints, Ints]:
+    """`keys` and `anchors` are by record and column. A record without values has no keys."""
+    records, columns = anchors.shape
+    found, bounds = np.empty(records * _MOST_KEYS, np.int64), np.zeros(records + 1, np.int64)
+    for record in range(records):
+        own, anchor = found[bounds[record] : bounds[record] + _MOST_KEYS], anchors[record]
+        own[0], count = wholes[record] & _KEY_MASK, 1
+        for pair in range(len(paired)):
+            first, second = anchor[paired[pair, 0]], anchor[paired[pair, 1]]
+            if first != NONE and second != NONE:
+                count = _with_key(own, count, first ^ second)
+        has_values = False
+        for column in range(columns):
+            if anchor[column] != NONE:
+                has_values = True
+                cell = record * columns + column
+                for at in range(key_bounds[cell], key_bounds[cell + 1]):
+                    count = _with_key(own, count, np.int64(keys[at]))
+                if parts[record]:  # or look-alikes in other parts would crowd out those in its own
+                    count = _with_key(own, count, anchor[column] ^ parts[record] & _KEY_MASK)
+        bounds[record + 1] = bounds[record] + count * has_values
+    return found[: bounds[-1]], bounds
+
+
+@step
+def _with_key(own: Ints, count: int, key: np.int64) -> int:
+    if count == len(own):
+        return count
+    for at in range(count):
+        if own[at] == key:
+            return count
+    own[count] = key
+    return count + 1

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pagefold.matching.adaptive.arrays import Flags, Floats, Ints, distinct, ranks, run_starts, without
+from pagefold.matching.adaptive.arrays import Flags, Floats, Ints, counting_order, indexed, ranks, run_starts, without
 from pagefold.matching.adaptive.clustering import SURE, Links, Nodes, cluster
 from pagefold.matching.adaptive.context import Pairs, context_of
 from pagefold.matching.adaptive.doubts import DOUBTFUL, revise_doubts
-from pagefold.matching.adaptive.edges import Edges, ends, joined, pairs_of, touching
+from pagefold.matching.adaptive.edges import EDGE, Edges, ends, joined, new_edges, pairs_of, touching
 from pagefold.matching.adaptive.graph import Graph
+from pagefold.matching.adaptive.kernels import kernel
 from pagefold.matching.adaptive.model import Model
 from pagefold.matching.adaptive.roster import GROUP, LISTING, PART, SOURCE, Roster
 from pagefold.matching.linker import Pair, Regrouping
@@ -37,16 +38,15 @@ class Region:
     def __init__(self, graph: Graph, roster: Roster, change: Change, model: Model) -> None:
         self._graph, self._roster, self._change, self._model = graph, roster, change, model
         self.result = Regrouping()
-        stored = self._load()
-        is_member = stored["low"] == stored["high"]
-        edges = joined(change.scored, stored.compress(~is_member))
-        members = np.concatenate((stored["low"][is_member], change.new))
-        self._numbers = distinct(np.concatenate((members, ends(edges))))
+        edges = joined(change.scored, self._load(), new_edges(change.new, change.new))
+        self._numbers, places = indexed(ends(edges))
+        left, right = places[: len(edges)], places[len(edges) :]
         self._rows = roster.rows(self._numbers)
-        self._inside = self._flags(members)
+        self._inside = np.zeros(len(self._numbers), np.bool_)
+        self._inside[left[left == right]] = True
         self._inside[self._numbers.searchsorted(change.gone)] = False
         self._shaken = self._flags(change.stale)  # records whose groups must be built anew
-        self._merge(edges)
+        self._merge(edges, left, right)
 
     def regroup(self, threshold: float) -> Regrouping:
         """A pair counts for a match if its log odds pass the threshold."""
@@ -102,23 +102,18 @@ class Region:
         listed: Flags = (listings[left] == listings[right]) & (listings[left] != 0)
         return listed
 
-    def _merge(self, edges: Edges) -> None:
-        """Keeps one edge for each pair: its newest odds, with what was decided about it before."""
+    def _merge(self, edges: Edges, left: Ints, right: Ints) -> None:
+        """Keeps one edge for each pair, in order, and brings the verdicts up to date."""
         change, size = self._change, len(self._numbers)
-        pair = self._numbers.searchsorted(edges["low"]) * size + self._numbers.searchsorted(edges["high"])
-        order = pair.argsort(kind="stable")
-        is_first = run_starts(pair[order])
-        newest, oldest = order[is_first], order[run_starts(pair[order][::-1])[::-1]]
-        merged, pair = edges.take(newest), pair[newest]
-        for name in "verdict", "doubted", "linked":
-            merged[name] = edges[name][oldest]
-        renewed = newest < len(change.scored)
+        order = counting_order(right, size)[0]
+        order = order[counting_order(left[order], size)[0]]
+        merged, newest = _one_for_each_pair(edges, order)
+        left, right, renewed = left[newest], right[newest], newest < len(change.scored)
         if change.verdicts:
             judged = self._numbers.searchsorted(np.array(list(change.verdicts), np.int64))
-            at = pair.searchsorted(judged[:, 0] * size + judged[:, 1])
+            at = (left * size + right).searchsorted(judged[:, 0] * size + judged[:, 1])
             merged["verdict"][at] = [{True: 1, False: -1, None: 0}[said] for said in change.verdicts.values()]
             self._shaken[judged] = True
-        left, right = np.divmod(pair, size)
         if len(change.stale):
             kept = (
                 renewed
@@ -165,12 +160,11 @@ class Region:
     def _write(self, labels: Ints, kept: Flags) -> None:
         numbers, inside, left, right = self._numbers, self._inside, self._left, self._right
         groups = numbers[labels]
-        at_left = kept & inside[left]
-        at_right = kept & inside[right] & (labels[left] != labels[right])
+        members = inside.nonzero()[0]
         # In the order of the pairs, so that a row in which nothing changed comes out the same.
-        which, side = np.stack((at_left, at_right), axis=1).nonzero()
-        homes = groups[np.where(side, right[which], left[which])]
-        self._graph.write(self._groups, numbers[inside], groups[inside], self._edges.take(which), homes)
+        which, homes = _homes(members, left, right, labels, inside, kept)
+        edges = joined(new_edges(numbers[members], numbers[members]), self._edges)
+        self._graph.write(self._groups, edges, which, homes, numbers)
 
         moved = inside & (groups != self._rows[:, GROUP])
         if moved.any():
@@ -185,10 +179,41 @@ class Region:
         ).sum() > reported.sum():
             reported = wider
         order = reported.nonzero()[0]
-        order = order[labels[order].argsort(kind="stable")]
-        members = numbers[order].tolist()
-        bounds = [*run_starts(labels[order]).nonzero()[0].tolist(), len(members)]
-        self.result.groups = [members[start:end] for start, end in pairwise(bounds)]
+        order = order[counting_order(labels[order], len(labels))[0]]
+        listed = numbers[order].tolist()
+        bounds = [*run_starts(labels[order]).nonzero()[0].tolist(), len(listed)]
+        self.result.groups = [listed[start:end] for start, end in pairwise(bounds)]
+
+
+@kernel
+def _one_for_each_pair(edges: Edges, order: Ints) -> tuple[Edges, Ints]:
+    """Its first edge, which has the newest odds, with what was decided about it in its last."""
+    merged, firsts = np.empty(len(order), EDGE), np.empty(len(order), np.int64)
+    count = 0
+    for at in order:
+        edge = edges[at]
+        if count and (edge["low"], edge["high"]) == (merged[count - 1]["low"], merged[count - 1]["high"]):
+            first = merged[count - 1]
+            first["verdict"], first["doubted"], first["linked"] = edge["verdict"], edge["doubted"], edge["linked"]
+        elif edge["low"] != edge["high"]:
+            merged[count], firsts[count] = edge, at
+            count += 1
+    return merged[:count], firsts[:count]
+
+
+@kernel
+def _homes(members: Ints, left: Ints, right: Ints, labels: Ints, inside: Flags, kept: Flags) -> tuple[Ints, Ints]:
+    """Counts the members and then the pairs. Returns each one's count and label, once for each of its groups."""
+    which, homes = np.empty(len(members) + 2 * len(left), np.int64), np.empty(len(members) + 2 * len(left), np.int64)
+    for at in range(len(members)):
+        which[at], homes[at] = at, labels[members[at]]
+    count = len(members)
+    for pair in range(len(left)):
+        for end in left[pair], right[pair]:
+            if kept[pair] and inside[end] and (end == left[pair] or labels[end] != labels[left[pair]]):
+                which[count], homes[count] = len(members) + pair, labels[end]
+                count += 1
+    return which[:count], homes[:count]
 
 
 def _with_label_of(labels: Ints, chosen: Flags | Ints) -> Flags:

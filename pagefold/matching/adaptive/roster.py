@@ -3,33 +3,36 @@
 import numpy as np
 
 from pagefold.matching.adaptive.arrays import Ints, distinct, spans
-from pagefold.store.workspace import BYTES, NUMBER, TEXT, Workspace
+from pagefold.matching.adaptive.kernels import kernel
+from pagefold.matching.adaptive.pool import WORD, PagePool
+from pagefold.store.workspace import BYTES, TEXT, Workspace
 
 # The columns. All are 0 for a record that is gone; SOURCE never is for a live one.
 GROUP, SOURCE, PART, LISTING = range(4)
 _WIDTH = 4
 _PAGE_BITS = 5
 _PAGE_ROWS = 1 << _PAGE_BITS
-_EMPTY_PAGE = bytes(_PAGE_ROWS * _WIDTH * 8)
 
 
 class Roster:
     def __init__(self, workspace: Workspace) -> None:
-        self._pages = workspace.table("roster", NUMBER, BYTES)
+        self._pages = PagePool(workspace, "roster")
         self._runs = workspace.table("roster-runs", TEXT, BYTES)
 
     def rows(self, numbers: Ints) -> Ints:
-        _, rows, places = self._open(numbers)
-        return rows.take(places, axis=0)
+        pool, starts, lengths = self._pages.locate(numbers >> _PAGE_BITS)
+        return _rows(pool.view(np.int64), starts, lengths, numbers & _PAGE_ROWS - 1)
 
     def write(self, numbers: Ints, values: Ints | int, column: int | slice = slice(None)) -> None:
-        ids, stored, places = self._open(numbers)
-        rows = stored.copy()
-        rows[places, column] = values
-        pages = [page.tobytes() for page in rows.reshape(-1, _PAGE_ROWS, _WIDTH)]
-        changes = {at: None if page == _EMPTY_PAGE else page for at, page in zip(ids, pages, strict=True)}
-        toggled = [at for at, page in changes.items() if (page is None) != (self._pages.get(at) is None)]
-        self._pages.update(changes)
+        ids = distinct(numbers >> _PAGE_BITS)
+        rows = self.rows(_numbers_on(ids))
+        pages = rows.reshape(len(ids), _PAGE_ROWS * _WIDTH)
+        were_used = pages.any(axis=1)
+        rows[ids.searchsorted(numbers >> _PAGE_BITS) << _PAGE_BITS | numbers & _PAGE_ROWS - 1, column] = values
+        are_used = pages.any(axis=1)
+        changes = zip(ids.tolist(), pages, are_used.tolist(), strict=True)
+        self._pages.update({at: page.tobytes() if is_used else None for at, page, is_used in changes})
+        toggled = ids[were_used != are_used].tolist()
         if toggled:
             # The pages in use are kept as the places where a run of them starts or ends.
             bounds = set(self._bounds().tolist()) ^ set(toggled) ^ {at + 1 for at in toggled}
@@ -56,14 +59,19 @@ class Roster:
         return spans(bounds[::2], bounds[1::2] - bounds[::2])
 
     def _live_on(self, pages: Ints) -> Ints:
-        numbers = (pages[:, None] << _PAGE_BITS | np.arange(_PAGE_ROWS)).ravel()
+        numbers = _numbers_on(pages)
         return numbers.compress(self.rows(numbers)[:, SOURCE])
 
-    def _open(self, numbers: Ints) -> tuple[list[int], Ints, Ints]:
-        """The pages that hold these numbers, their rows, and where each number is among those."""
-        page = numbers >> _PAGE_BITS
-        used = distinct(page)
-        ids = used.tolist()
-        joined = b"".join([stored or _EMPTY_PAGE for stored in self._pages.get_many(ids)])
-        places = used.searchsorted(page) << _PAGE_BITS | numbers & _PAGE_ROWS - 1
-        return ids, np.frombuffer(joined, np.int64).reshape(-1, _WIDTH), places
+
+def _numbers_on(pages: Ints) -> Ints:
+    return (pages[:, None] << _PAGE_BITS | np.arange(_PAGE_ROWS)).ravel()
+
+
+@kernel
+def _rows(pool: Ints, page_starts: Ints, page_lengths: Ints, places: Ints) -> Ints:
+    rows = np.zeros((len(places), _WIDTH), np.int64)
+    for at in range(len(places)):
+        if page_lengths[at]:
+            for column in range(_WIDTH):
+                rows[at, column] = pool[page_starts[at] // WORD + places[at] * _WIDTH + column]
+    return rows

@@ -10,7 +10,7 @@ from pagefold.matching.adaptive.arrays import Ints, among, distinct
 from pagefold.matching.adaptive.comparison import Comparison
 from pagefold.matching.adaptive.context import Pairs
 from pagefold.matching.adaptive.corpus import Corpus, NumberPairs
-from pagefold.matching.adaptive.edges import Edges, ends, new_edges
+from pagefold.matching.adaptive.edges import Edges, as_stored, ends, new_edges
 from pagefold.matching.adaptive.layout import Layout
 from pagefold.matching.adaptive.learning import Learner, Sample
 from pagefold.matching.adaptive.model import Beliefs, Correction, Model, Scores
@@ -75,7 +75,7 @@ class Scorer:
         if len(edges):
             scores = self.scores(pairs, comparison or self._corpus.compare(pairs))
             odds = scores.odds()
-            edges["odds"] = np.clip(odds, -_MOST_ODDS, _MOST_ODDS)
+            edges["odds"] = as_stored(np.clip(odds, -_MOST_ODDS, _MOST_ODDS))
             losses = np.minimum(scores.penalty, 0)
             # Two ids or birthdays conflict no less for being in one source, where any match is unlikely.
             excused = scores.handicap * (losses[:, self._identifying].sum(axis=1) < -_ALIKE)

@@ -40,6 +40,10 @@ class Upkeep:
         self._table = workspace.table("upkeep", TEXT, packed(_Progress))
         self._progress = self._table.get("progress") or _Progress()
 
+    @property
+    def live(self) -> int:
+        return self._progress.live
+
     def note(self, added: int, removed: int, *, corrected: bool) -> None:
         """`corrected` says that answers have changed the model, which a person expects to see at once."""
         progress = self._progress

@@ -55,9 +55,3 @@ def nickname_pairs() -> frozenset[tuple[str, str]]:
 
     pairs = {(name, nick) for name, nicks in NickNamer().nickname_lookup.items() for nick in nicks}
     return frozenset(pairs | {(nick, name) for name, nick in pairs})
-
-
-@cache
-def formal_names() -> frozenset[str]:
-    """Names in their own right: Mary is no typing error for Mark."""
-    return frozenset(name for name, _ in nickname_pairs())
