@@ -3,7 +3,8 @@ FROM python:3.11-slim
 WORKDIR /source
 COPY . .
 RUN pip install --no-cache-dir --constraint constraints.txt . \
-    && useradd --system --no-create-home pagefold
+    && python -I -c "from pagefold.matching.adaptive.warming import warm_up; warm_up()" \
+    && useradd --system --create-home pagefold
 
 USER pagefold
 WORKDIR /config

@@ -15,24 +15,24 @@ import numpy as np
 
 from benchmarks.matching.sets import LabelledSet, generated_sets, public_sets, variants
 from pagefold.cleaning.cleaner import Cleaner
-from pagefold.matching import adaptive
-from pagefold.matching.adaptive.arrays import Floats, sigmoid
-from pagefold.matching.adaptive.comparison import Comparison
-from pagefold.matching.adaptive.context import Pairs, context_of
+from pagefold.matching.adaptive import scoring
+from pagefold.matching.adaptive.comparing.comparison import Comparison
 from pagefold.matching.adaptive.corpus import Corpus
 from pagefold.matching.adaptive.kinds import KINDS
 from pagefold.matching.adaptive.layout import Layout
-from pagefold.matching.adaptive.learning import Learner, Sample
-from pagefold.matching.adaptive.model import Model
-from pagefold.matching.adaptive.parameters import Parameters
-from pagefold.matching.adaptive.roster import SOURCE
+from pagefold.matching.adaptive.numeric.arrays import Floats, sigmoid
+from pagefold.matching.adaptive.scoring.context import Pairs, context_of
+from pagefold.matching.adaptive.scoring.learning import Learner, Sample
+from pagefold.matching.adaptive.scoring.model import Model
+from pagefold.matching.adaptive.scoring.parameters import Parameters
+from pagefold.matching.adaptive.tables.roster import SOURCE
 from pagefold.schemas.config.loading import parse_config
 from pagefold.schemas.records import Record
 from pagefold.store import open_store
 from pagefold.store.workspace import Workspace
 from tests.matching.cases import CASES
 
-SHIPPED = Path(adaptive.__file__).with_name("parameters.json")
+SHIPPED = Path(scoring.__file__).with_name("parameters.json")
 MOST_ROWS = 5000  # of one set
 PRIOR_WEIGHT = 5e-3
 CASE_WEIGHT = 0.03

@@ -16,10 +16,10 @@ import msgspec
 import numpy as np
 
 from benchmarks.matching.sets import LabelledSet, f1, pair_count, public_sets
-from pagefold.matching.adaptive.arrays import components
 from pagefold.matching.adaptive.corpus import Corpus
 from pagefold.matching.adaptive.layout import Layout
-from pagefold.matching.adaptive.parameters import Parameters
+from pagefold.matching.adaptive.numeric.arrays import components
+from pagefold.matching.adaptive.scoring.parameters import Parameters
 from pagefold.store import open_store
 from pagefold.store.workspace import Workspace
 from tests.matching.driver import Driver

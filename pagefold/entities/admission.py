@@ -76,7 +76,7 @@ class Admission:
         row = self._ledger.keys.get(key)
         if row is None or row.number is None:
             return None
-        url = self._ledger.records.need([row.number])[0].record.url
+        url = self._ledger.records[row.number].record.url
         return row.number if page_origin(url or "") == origin else None
 
     def _replace_record(self, key: str, stamp: Stamp, record: Record | None, *, on_tie: bool = False) -> bool:
@@ -102,7 +102,7 @@ class Admission:
         return True
 
     def _update(self, number: int, record: Record, stamp: Stamp) -> None:
-        stored = self._ledger.records.need([number])[0]
+        stored = self._ledger.records[number]
         if _says_the_same(stored.record, record):
             return
         self._remember(number, stored)
@@ -110,7 +110,7 @@ class Admission:
         self._ledger.records.put(number, row)
 
     def _withdraw(self, number: int) -> RecordRow:
-        stored = self._ledger.records.need([number])[0]
+        stored = self._ledger.records[number]
         self._remember(number, stored)
         self.now.pop(number, None)
         self._ledger.records.put(number, None)

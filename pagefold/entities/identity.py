@@ -30,6 +30,29 @@ class _Regrouping:
         self._events: list[EntityEvent] = []
 
     def apply(self, groups: Sequence[Sequence[int]]) -> list[EntityEvent]:
+        groups = self._grow(groups)
+        if groups or self._before:
+            self._rearrange(groups)
+        return self._events
+
+    def _grow(self, groups: Sequence[Sequence[int]]) -> list[Sequence[int]]:
+        """Most groups are new records, alone or after all members of one entity. Returns the other groups."""
+        ledger, rest = self._ledger, []
+        new = {number for number, row in self._now.items() if row.entity == NO_ENTITY}
+        entities = [row.entity for row in ledger.records.need([group[0] for group in groups])]
+        for group, entity, former in zip(groups, entities, ledger.entities.get_many(entities), strict=True):
+            members = former.members if former else []
+            added = group[len(members) :]
+            is_plain = added and new.issuperset(added) and group[: len(members)] == members
+            if not is_plain or (self._before and not self._before.keys().isdisjoint(group)):
+                rest.append(group)
+            elif former:
+                self._update(entity, former, group, added, [])
+            else:
+                self._begin(group, {})
+        return rest
+
+    def _rearrange(self, groups: Sequence[Sequence[int]]) -> None:
         self._load_former(groups)
         sources = [self._sources(group) for group in groups]
         heirs = self._heirs(groups, sources)
@@ -43,12 +66,11 @@ class _Regrouping:
                 self._continue(inherited[index], group)
             else:
                 self._begin(group, sources[index])
-        return self._events
 
     def _load_former(self, groups: Sequence[Sequence[int]]) -> None:
         """One record of a group usually leads to the entity of all the others, which then need no reading."""
         self._load_entities(row.entity for row in self._before.values())
-        for numbers in [min(group) for group in groups], [number for group in groups for number in group]:
+        for numbers in [group[0] for group in groups], [number for group in groups for number in group]:
             unplaced = [number for number in numbers if number not in self._owner]
             self._load_entities(row.entity for row in self._ledger.records.need(unplaced))
 
@@ -85,13 +107,24 @@ class _Regrouping:
             self._end(other, entity)
         former = self._former[entity]
         members, former_members = set(group), set(former.members)
-        if members == former_members and self._now.keys().isdisjoint(members):
-            return
-        version = former.version + 1
-        self._ledger.entities.put(entity, EntityRow(version, sorted(group)))
-        added = self._move(members - former_members, entity)
-        removed = self._members(former_members - members)
-        self._events.append(EntityEvent("updated", self._ledger.entity_id(entity), version, added, removed))
+        if members != former_members or not self._now.keys().isdisjoint(members):
+            self._update(
+                entity, former, group, members - former_members, self._members(former_members - members)
+            )
+
+    def _update(
+        self,
+        entity: int,
+        former: EntityRow,
+        group: Sequence[int],
+        added: Collection[int],
+        removed: list[Member],
+    ) -> None:
+        ledger, version = self._ledger, former.version + 1
+        ledger.entities.put(entity, EntityRow(version, sorted(group)))
+        self._events.append(
+            EntityEvent("updated", ledger.entity_id(entity), version, self._move(added, entity), removed)
+        )
 
     def _begin(self, group: Sequence[int], sources: Mapping[int, int]) -> None:
         ledger = self._ledger
@@ -120,12 +153,13 @@ class _Regrouping:
         self._events.append(event)
 
     def _move(self, numbers: Collection[int], entity: int) -> list[Member]:
-        ordered = sorted(numbers)
-        rows = self._ledger.records.need(ordered)
-        for number, row in zip(ordered, rows, strict=True):
+        records, moved = self._ledger.records, []
+        for number in sorted(numbers):
+            row = records[number]
             row.entity = entity
-            self._ledger.records.put(number, row)
-        return [row.member for row in rows]
+            records.put(number, row)
+            moved.append(row.member)
+        return moved
 
     def _members(self, numbers: Collection[int]) -> list[Member]:
         if not numbers:

@@ -13,3 +13,11 @@ def open_linker(config: Config, workspace: Workspace, read_records: RecordReader
     from pagefold.matching.published.linker import PublishedLinker
 
     return PublishedLinker(config, workspace, read_records)
+
+
+def prepare_method(config: Config) -> None:
+    """For a process whose first batches must be as quick as the later ones."""
+    if config.match.method == "adaptive":
+        from pagefold.matching.adaptive.warming import warm_up
+
+        warm_up()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pagefold.store.base import ConflictError, Expect, Store, StoreError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def is_redis(state: str) -> bool:
@@ -64,8 +64,9 @@ def _check_format(store: Store, create: bool) -> None:
                 {"meta": {b"format": b"%d" % FORMAT_VERSION}}, expect=[Expect("meta", b"format", None)]
             )
         stored = store.get("meta", b"format")
-    if int(stored or 0) > FORMAT_VERSION:
+    found = int(stored or FORMAT_VERSION)
+    if found != FORMAT_VERSION:
+        remedy = "Upgrade pagefold." if found > FORMAT_VERSION else "Feed the input to a new store."
         raise StoreError(
-            f"{store.name} has format {int(stored or 0)}, and this pagefold reads up to {FORMAT_VERSION}. "
-            "Upgrade pagefold."
+            f"{store.name} has format {found}, and this pagefold reads {FORMAT_VERSION}. {remedy}"
         )

@@ -3,13 +3,15 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from pagefold.schemas.errors import PagefoldError
 
 LOCK_PATIENCE_SECONDS = 1.0
 
-Writes = Mapping[str, Mapping[bytes, bytes | None]]  # table: key: new value, or None to delete
+# A table's keys are all bytes or all numbers, which are quicker. A scan gives a number as its digits.
+Key = bytes | int
+Writes = Mapping[str, Mapping[Any, bytes | None]]  # table: key: new value, or None to delete
 
 
 class Expect(NamedTuple):
@@ -38,7 +40,7 @@ class Store(ABC):
     name: str  # for messages; holds no password
 
     @abstractmethod
-    def read(self, table: str, keys: Sequence[bytes]) -> list[bytes | None]: ...
+    def read(self, table: str, keys: Sequence[Key]) -> list[bytes | None]: ...
 
     @abstractmethod
     def scan(self, table: str) -> Iterator[tuple[bytes, bytes]]:

@@ -3,10 +3,10 @@
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain
 from typing import Any
 from urllib.parse import urlsplit
 
+import hiredis
 import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
@@ -16,6 +16,7 @@ from pagefold.store.base import (
     LOCK_PATIENCE_SECONDS,
     ConflictError,
     Expect,
+    Key,
     Store,
     StoreError,
     StoreUnavailableError,
@@ -24,7 +25,7 @@ from pagefold.store.base import (
 
 # Redis has no rollback, so every check comes before the first write. The shebang makes a full
 # Redis refuse the script before it starts. ARGV is a run of (command, count, arguments), one a key.
-_WRITE = """#!lua
+_WRITE = b"""#!lua
 local at = 1
 for _, key in ipairs(KEYS) do
   local command, count = ARGV[at], tonumber(ARGV[at + 1])
@@ -55,7 +56,6 @@ class RedisStore(Store):
             )
         except ValueError:
             raise StoreError("not a Redis address: write it as redis://HOST:PORT/DATABASE") from None
-        self._write = self._redis.register_script(_WRITE)
         with self._guarded():
             policy = self._redis.info("memory").get("maxmemory_policy", "noeviction")
         if policy != "noeviction":
@@ -81,12 +81,19 @@ class RedisStore(Store):
             passing = str(error).startswith(_PASSING_TROUBLE)
             raise (StoreUnavailableError if passing else StoreError)(f"{self.name}: {error}") from error
 
-    def read(self, table: str, keys: Sequence[bytes]) -> list[bytes | None]:
-        if not keys:
-            return []
+    def _call(self, arguments: Any) -> Any:
+        """Past the client's own packing, which costs more for each argument than Redis does."""
+        pool = self._redis.connection_pool
         with self._guarded():
-            values: list[bytes | None] = self._redis.execute_command("HMGET", self._prefix + table, *keys)
-        return values
+            connection = pool.get_connection()
+            try:
+                connection.send_packed_command([hiredis.pack_command(arguments)])
+                return connection.read_response()
+            finally:
+                pool.release(connection)
+
+    def read(self, table: str, keys: Sequence[Key]) -> list[bytes | None]:
+        return self._call((b"HMGET", self._prefix + table, *keys)) if keys else []
 
     def scan(self, table: str) -> Iterator[tuple[bytes, bytes]]:
         seen = set()  # HSCAN may repeat a row
@@ -108,25 +115,25 @@ class RedisStore(Store):
 
     def write(self, writes: Writes, *, expect: Sequence[Expect] = (), drop: Sequence[str] = ()) -> None:
         keys: list[str] = []
-        arguments: list[bytes | int] = []
+        arguments: list[Key] = []
 
-        def add(command: bytes, table: str, values: Sequence[bytes]) -> None:
+        def add(command: bytes, table: str, values: Sequence[Key]) -> None:
             keys.append(self._prefix + table)
-            arguments.extend((command, len(values), *values))
+            arguments.extend((command, len(values)))
+            arguments.extend(values)
 
         for table, key, value in expect:
             add(b"EXPECT", table, [key] if value is None else [key, value])
         for table in drop:
             add(b"UNLINK", table, [])
         for table, rows in writes.items():
-            puts = list(chain.from_iterable((key, value) for key, value in rows.items() if value is not None))
+            puts = [part for key, value in rows.items() if value is not None for part in (key, value)]
             deletes = [key for key, value in rows.items() if value is None]
             for command, values in (b"HSET", puts), (b"HDEL", deletes):
                 for start in range(0, len(values), _MOST_ARGUMENTS):
                     add(command, table, values[start : start + _MOST_ARGUMENTS])
-        with self._guarded():
-            if not self._write(keys, arguments):
-                raise ConflictError(f"{self.name}: another process has written to it meanwhile")
+        if not self._call((b"EVAL", _WRITE, len(keys), *keys, *arguments)):
+            raise ConflictError(f"{self.name}: another process has written to it meanwhile")
 
     @contextmanager
     def sole_writer(self) -> Iterator[None]:

@@ -6,20 +6,20 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import msgspec
 
-from pagefold.store.base import Expect, Store, Writes
+from pagefold.store.base import Expect, Key, Store, Writes
 
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
 
 
 class Codec(NamedTuple, Generic[V]):
-    encode: Callable[[V], bytes]
+    encode: Callable[[V], Any]
     decode: Callable[[bytes], V]
 
 
-NUMBER: Codec[int] = Codec(lambda number: number.to_bytes(8), int.from_bytes)
+NUMBER: Codec[int] = Codec(int, int)
 TEXT: Codec[str] = Codec(str.encode, bytes.decode)
-BYTES: Codec[bytes] = Codec(bytes, bytes)
+BYTES: Codec[bytes] = Codec(bytes.__bytes__, bytes.__bytes__)
 
 
 def packed(kind: Any) -> Codec[Any]:
@@ -37,7 +37,7 @@ class Table(Generic[K, V]):
         self._values = values
         self._capacity = capacity
         self._cache: dict[K, V | None] = {}
-        self._changed: dict[K, V | None] = {}
+        self.changed: dict[K, V | None] = {}
 
     def get_many(self, keys: Sequence[K]) -> list[V | None]:
         """One trip to the store at most."""
@@ -53,29 +53,33 @@ class Table(Generic[K, V]):
     def get(self, key: K) -> V | None:
         return self._cache[key] if key in self._cache else self.get_many([key])[0]
 
+    def __getitem__(self, key: K) -> V:
+        """`get`, for a row that is known to exist."""
+        return self._cache.get(key) or self.need([key])[0]
+
     def need(self, keys: Sequence[K]) -> list[V]:
         """`get_many`, for rows that are known to exist."""
         return self.get_many(keys)  # type: ignore[return-value]
 
     def put(self, key: K, value: V | None) -> None:
         """None deletes. The value is encoded at the commit, so it may be changed in place until then."""
-        self._cache[key] = self._changed[key] = value
+        self._cache[key] = self.changed[key] = value
 
     def update(self, rows: Mapping[K, V | None]) -> None:
         self._cache.update(rows)
-        self._changed.update(rows)
+        self.changed.update(rows)
 
     def scan(self) -> Iterator[tuple[K, V]]:
         """The committed rows, past the cache."""
         for key, value in self._store.scan(self.name):
             yield self._keys.decode(key), self._values.decode(value)
 
-    def staged(self) -> dict[bytes, bytes | None]:
+    def staged(self) -> dict[Key, bytes | None]:
         key_of, encode = self._keys.encode, self._values.encode
-        return {key_of(key): None if value is None else encode(value) for key, value in self._changed.items()}
+        return {key_of(key): None if value is None else encode(value) for key, value in self.changed.items()}
 
     def committed(self) -> None:
-        self._changed.clear()
+        self.changed.clear()
         if len(self._cache) > self._capacity:
             # Oldest first: tracking use would cost more on each read than a rare reload does.
             self._cache = dict(islice(self._cache.items(), len(self._cache) - self._capacity * 3 // 4, None))
@@ -103,7 +107,7 @@ class Workspace:
     def commit(
         self, also: Writes | None = None, expect: Sequence[Expect] = (), drop: Iterable[str] = ()
     ) -> None:
-        writes = {table.name: rows for table in self._tables if (rows := table.staged())}
+        writes = {table.name: table.staged() for table in self._tables if table.changed}
         self.store.write({**writes, **(also or {})}, expect=expect, drop=list(drop))
         for table in self._tables:
             table.committed()

@@ -5,10 +5,12 @@ from collections import Counter
 
 import numpy as np
 
-from pagefold.matching.adaptive.arrays import spans
-from pagefold.matching.adaptive.frequencies import Frequencies
-from pagefold.matching.adaptive.postings import KEY_BITS, NUMBER_MASK, Postings, entries_of
-from pagefold.matching.adaptive.roster import Roster
+from pagefold.matching.adaptive.tables import pool
+from pagefold.matching.adaptive.tables.edges import as_stored, new_edges, packed_edges, unpacked_edges
+from pagefold.matching.adaptive.tables.frequencies import Frequencies
+from pagefold.matching.adaptive.tables.postings import KEY_BITS, NUMBER_MASK, Postings, entries_of
+from pagefold.matching.adaptive.tables.roster import Roster
+from pagefold.matching.adaptive.tables.shelves import Shelves
 from pagefold.store import open_store
 from pagefold.store.workspace import Workspace
 
@@ -23,11 +25,7 @@ def entries(pairs):
 
 
 def filed_under(postings, key):
-    pool, starts, lengths = postings.find(np.array([key]))
-    net = Counter()
-    for entry in pool[spans(starts.ravel(), lengths.ravel())].tolist():
-        net[entry >> 1 & NUMBER_MASK] += -1 if entry & 1 else 1
-    return {number for number, count in net.items() if count}
+    return sorted(postings.find(np.array([key])).values.tolist())
 
 
 def test_postings_hold_what_was_filed_and_end_empty_when_all_is_removed():
@@ -44,7 +42,7 @@ def test_postings_hold_what_was_filed_and_end_empty_when_all_is_removed():
         workspace = reopened(workspace)
     postings = Postings(workspace)
     for key in keys[:100]:
-        assert filed_under(postings, key) == {number for filed, number in live if filed == key}
+        assert filed_under(postings, key) == sorted(number for filed, number in live if filed == key)
     for start in range(0, len(live), 700):
         postings.write(entries(live[start : start + 700]), removing=True)
     workspace.commit()
@@ -72,3 +70,35 @@ def test_the_roster_lists_live_numbers_across_gaps():
     assert roster.live().tolist() == [*range(20), *range(90, 100), 5000, 10**9]
     assert roster.live(99).tolist() == [99, 5000, 10**9]
     assert 0 < len(roster.sample(8)) <= 8
+
+
+def test_shelves_keep_each_part_through_updates_in_a_cache_that_overflows(monkeypatch):
+    monkeypatch.setattr(pool, "_FIRST_BYTES", 64)
+    monkeypatch.setattr(pool, "_MOST_BYTES", 5000)
+    chance, workspace = random.Random(1), Workspace(open_store(None), "test")
+    shelves, model = Shelves(workspace, "shelves", 2), {}
+    for step in range(60):
+        rows = {
+            chance.randrange(400): [chance.randbytes(chance.randrange(40)) for _ in "ab"] for _ in range(9)
+        }
+        shelves.write(rows)
+        model |= rows
+        asked = chance.choices(range(420), k=30)
+        found = [part.packed() for part in shelves.read(np.array(asked), [0, 1])]
+        assert list(map(list, zip(*found, strict=True))) == [
+            model.get(number, [b"", b""]) for number in asked
+        ]
+        if step % 3 == 0:
+            workspace.commit()
+    shelves.write(dict.fromkeys(model, (b"", b"")))
+    workspace.commit()
+    assert workspace.store.count("test.shelves") == 0
+
+
+def test_edges_come_back_from_the_store_as_they_were():
+    chance = np.random.default_rng(1)
+    edges = new_edges(*chance.integers(0, NUMBER_MASK, (2, 200)))
+    edges["odds"], edges["final"] = as_stored(chance.uniform(-200, 200, (2, 200)))
+    edges["alike"], edges["doubted"], edges["linked"] = chance.integers(0, 2, (3, 200))
+    edges["verdict"] = chance.integers(-1, 2, 200)
+    assert unpacked_edges(packed_edges(edges, np.arange(200)).ravel()).tolist() == edges.tolist()

@@ -42,10 +42,19 @@ def test_a_table_is_dropped_before_its_new_rows_are_written(store):
     assert list(store.scan("t")) == [(b"new", b"v")]
 
 
-def test_a_newer_format_is_refused(store, state):
-    store.write({"meta": {b"format": b"%d" % (FORMAT_VERSION + 1)}})
-    with pytest.raises(StoreError, match="Upgrade pagefold"):
+@pytest.mark.parametrize(("step", "remedy"), [(1, "Upgrade pagefold"), (-1, "a new store")])
+def test_another_format_is_refused(store, state, step, remedy):
+    store.write({"meta": {b"format": b"%d" % (FORMAT_VERSION + step)}})
+    with pytest.raises(StoreError, match=remedy):
         open_store(state)
+
+
+def test_numbers_serve_as_keys(store):
+    store.write({"n": dict.fromkeys((0, 7, 2**62), b"v"), 'a "name"': {1: None}})
+    store.write({"n": {7: None}})
+    assert store.read("n", [2**62, 7, 0]) == [b"v", None, b"v"]
+    assert sorted(store.scan("n")) == [(b"0", b"v"), (b"%d" % 2**62, b"v")]
+    assert (store.tables(), store.count("none"), list(store.scan("none"))) == (["meta", "n"], 0, [])
 
 
 def test_a_reader_does_not_create_a_store(state):

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pagefold.matching.adaptive.arrays import NONE, Flags, Floats, Ints, indexed, scattered, table_size
-from pagefold.matching.adaptive.kernels import kernel, step
-from pagefold.matching.adaptive.postings import NUMBER_MASK, Postings, entries_of
-from pagefold.matching.adaptive.ragged import Ragged
+from pagefold.matching.adaptive.numeric.arrays import NONE, Flags, Ints, indexed, scattered, table_size
+from pagefold.matching.adaptive.numeric.kernels import kernel, step
+from pagefold.matching.adaptive.numeric.ragged import Ragged
+from pagefold.matching.adaptive.tables.postings import NUMBER_MASK, Postings, entries_of
 from pagefold.store.workspace import Workspace
 
 FULL_KEY = 256  # records; a key this common takes no more, which bounds every list
@@ -61,7 +61,9 @@ class CandidateIndex:
         """No record finds itself. Give NONE as the number of one that is not stored."""
         distinct_keys, which = indexed(keys.values)
         found = self._postings.find(distinct_keys)
-        return _canopies(_Lists(found.values, found.bounds[which], found.lengths()[which]), keys, numbers, reach)
+        return _canopies(
+            _Lists(found.values, found.bounds[which], found.lengths()[which]), keys, numbers, reach
+        )
 
     def holders(self, keys: Ints) -> Ints:
         """The records that have any of these keys, some of them twice."""
@@ -77,7 +79,9 @@ def _canopies(lists: _Lists, keys: Ragged, stored_as: Ints, reach: Reach) -> Can
 
 
 @kernel
-def _file(numbers: Ints, which: Ints, bounds: Ints, held: Ints, held_bounds: Ints) -> tuple[Ints, Ints, Ints, Flags]:
+def _file(
+    numbers: Ints, which: Ints, bounds: Ints, held: Ints, held_bounds: Ints
+) -> tuple[Ints, Ints, Ints, Flags]:
     """Adds each record in turn to the lists of its keys, noting how long they were until then."""
     ends = np.zeros(len(held_bounds), np.int64)
     for at in range(len(which)):

@@ -7,17 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pagefold.matching.adaptive.arrays import NONE, Flags, Ints, distinct, indexed, ranks, serials
 from pagefold.matching.adaptive.candidates import FULL_KEY, CandidateIndex, Canopies, Reach
-from pagefold.matching.adaptive.comparison import Comparer, Comparison
-from pagefold.matching.adaptive.frequencies import Frequencies
-from pagefold.matching.adaptive.kernels import kernel
+from pagefold.matching.adaptive.comparing.comparison import Comparer, Comparison
 from pagefold.matching.adaptive.layout import Layout
-from pagefold.matching.adaptive.profiles import Profiler
-from pagefold.matching.adaptive.ragged import Ragged
-from pagefold.matching.adaptive.readings import HASH_SHIFT, digest, identifying_keys
-from pagefold.matching.adaptive.roster import GROUP, LISTING, PART, SOURCE, Roster
-from pagefold.matching.adaptive.shelves import Shelves
+from pagefold.matching.adaptive.numeric.arrays import NONE, Flags, Ints, distinct, indexed, ranks, serials
+from pagefold.matching.adaptive.numeric.kernels import kernel
+from pagefold.matching.adaptive.numeric.ragged import Ragged
+from pagefold.matching.adaptive.profiling.profiles import Profiler
+from pagefold.matching.adaptive.profiling.readings import HASH_SHIFT, digest, identifying_keys
+from pagefold.matching.adaptive.tables.frequencies import Frequencies
+from pagefold.matching.adaptive.tables.roster import GROUP, LISTING, PART, SOURCE, Roster
+from pagefold.matching.adaptive.tables.shelves import Shelves
 from pagefold.schemas.records import Record
 from pagefold.store.workspace import TEXT, Workspace, packed
 
@@ -169,13 +169,17 @@ class Corpus:
         for low, high in zip(*[_in_parts(side, _PAIRS_AT_ONCE) or [side] for side in pairs], strict=True):
             numbers, places = serials(np.concatenate((low, high)))
             profiles = self._profiles.read(numbers, _COMPARED)
-            parts.append(self._comparer.compare(profiles, places[: len(low)], places[len(low) :], self.counted))
+            parts.append(
+                self._comparer.compare(profiles, places[: len(low)], places[len(low) :], self.counted)
+            )
         return parts[0] if len(parts) == 1 else Comparison(*map(np.concatenate, zip(*parts, strict=True)))
 
     def compare_stranger(self, record: Record) -> tuple[Ints, Comparison]:
         """The candidates of a record that is not stored, and how it compares with each."""
         own = self._profiler.profiles([record])
-        numbers = self._index.look_up(np.array([NONE]), own.keys, _AT_LEISURE._replace(least_share=0.0)).number
+        numbers = self._index.look_up(
+            np.array([NONE]), own.keys, _AT_LEISURE._replace(least_share=0.0)
+        ).number
         parts, (part,) = self.roster.rows(numbers)[:, PART], own.parts
         numbers = numbers[(parts == part) | (parts == 0) | (part == 0)]
         stored = self._profiles.read(numbers, _COMPARED)
@@ -185,7 +189,9 @@ class Corpus:
 
     def search(self, text: str, limit: int) -> list[int]:
         """The records that have most of its keys, however common those are."""
-        canopy = self._index.look_up(np.array([NONE]), self._profiler.search_keys(text), Reach(limit, 0.0, FULL_KEY))
+        canopy = self._index.look_up(
+            np.array([NONE]), self._profiler.search_keys(text), Reach(limit, 0.0, FULL_KEY)
+        )
         numbers: list[int] = canopy.number.tolist()
         return numbers
 
@@ -201,7 +207,9 @@ class Corpus:
 
     def _chosen(self, numbers: Ints, canopies: Canopies, is_copy: Flags, from_one_group: int) -> NumberPairs:
         rows = self.roster.rows(np.concatenate((numbers, canopies.number)))
-        wanted = _worth_comparing(canopies.query, rows[: len(numbers)], rows[len(numbers) :], is_copy, from_one_group)
+        wanted = _worth_comparing(
+            canopies.query, rows[: len(numbers)], rows[len(numbers) :], is_copy, from_one_group
+        )
         return number_pairs(numbers[canopies.query[wanted]], canopies.number[wanted])
 
     def _count_in(self, profiles: list[bytes]) -> Ints:

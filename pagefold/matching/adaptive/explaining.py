@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from pagefold.matching.adaptive.arrays import Ints
-from pagefold.matching.adaptive.comparison import Comparison
+from pagefold.matching.adaptive.comparing.comparison import Comparison
+from pagefold.matching.adaptive.comparing.measuring import ABSENT, TOP
 from pagefold.matching.adaptive.layout import POSITION, Layout
-from pagefold.matching.adaptive.measuring import ABSENT, TOP
-from pagefold.matching.adaptive.model import Scores
-from pagefold.matching.adaptive.roster import GROUP, LISTING, PART
+from pagefold.matching.adaptive.numeric.arrays import Ints
+from pagefold.matching.adaptive.scoring.model import Scores
+from pagefold.matching.adaptive.tables.roster import GROUP, LISTING, PART
 from pagefold.schemas.entities import Explanation, FieldEvidence, Member
 from pagefold.schemas.records import Record
 

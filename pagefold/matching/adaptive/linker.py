@@ -4,20 +4,20 @@ from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
-from pagefold.matching.adaptive.arrays import Ints, distinct, sigmoid
-from pagefold.matching.adaptive.context import Pairs, context_of
 from pagefold.matching.adaptive.corpus import Corpus, NumberPairs, merged_pairs, number_pairs, source_id
-from pagefold.matching.adaptive.doubts import DOUBTFUL
-from pagefold.matching.adaptive.edges import ends, joined, pairs_of
 from pagefold.matching.adaptive.explaining import explanation, standing_reasons
-from pagefold.matching.adaptive.graph import Graph
-from pagefold.matching.adaptive.kernels import expect_much_work
+from pagefold.matching.adaptive.grouping.doubts import DOUBTFUL
+from pagefold.matching.adaptive.grouping.regrouping import Change, Region
 from pagefold.matching.adaptive.layout import Layout
-from pagefold.matching.adaptive.listings import Listings
-from pagefold.matching.adaptive.parameters import Parameters, fitted_parameters
-from pagefold.matching.adaptive.regrouping import Change, Region
-from pagefold.matching.adaptive.roster import SOURCE
-from pagefold.matching.adaptive.scorer import Scorer
+from pagefold.matching.adaptive.numeric.arrays import Ints, distinct, sigmoid
+from pagefold.matching.adaptive.numeric.kernels import expect_much_work
+from pagefold.matching.adaptive.scoring.context import Pairs, context_of
+from pagefold.matching.adaptive.scoring.parameters import Parameters, fitted_parameters
+from pagefold.matching.adaptive.scoring.scorer import Scorer
+from pagefold.matching.adaptive.tables.edges import ends, joined, pairs_of
+from pagefold.matching.adaptive.tables.graph import Graph
+from pagefold.matching.adaptive.tables.listings import Listings
+from pagefold.matching.adaptive.tables.roster import SOURCE
 from pagefold.matching.adaptive.upkeep import Upkeep
 from pagefold.matching.linker import Pair, RecordReader, Regrouping, Revision
 from pagefold.schemas.config import Config

@@ -8,13 +8,13 @@ one changes little: unless most of it has just been loaded, only its close calls
 import numpy as np
 from msgspec import Struct
 
-from pagefold.matching.adaptive.arrays import Ints, components
-from pagefold.matching.adaptive.comparison import Comparison
+from pagefold.matching.adaptive.comparing.comparison import Comparison
 from pagefold.matching.adaptive.corpus import Corpus, NumberPairs, merged_pairs, number_pairs
-from pagefold.matching.adaptive.edges import Edges, joined
-from pagefold.matching.adaptive.graph import Graph
-from pagefold.matching.adaptive.roster import GROUP
-from pagefold.matching.adaptive.scorer import Scorer
+from pagefold.matching.adaptive.numeric.arrays import Ints, components
+from pagefold.matching.adaptive.scoring.scorer import Scorer
+from pagefold.matching.adaptive.tables.edges import Edges, joined
+from pagefold.matching.adaptive.tables.graph import Graph
+from pagefold.matching.adaptive.tables.roster import GROUP
 from pagefold.store.workspace import TEXT, Workspace, packed
 
 YOUNG = 20_000  # records

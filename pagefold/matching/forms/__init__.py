@@ -3,13 +3,14 @@
 from collections.abc import Callable
 
 from pagefold.matching.forms import codes, people, words
-from pagefold.matching.forms.lexicon import PLACEHOLDERS
+from pagefold.matching.forms.lexicon import NAMES_LIKE_PLACEHOLDERS, PLACEHOLDERS
 from pagefold.matching.forms.terms import Term
 from pagefold.matching.forms.text import fold
 
 _MOST_CHARACTERS = 600  # of one value: the start of a long text says what it is about
 
 _LONGEST_PLACEHOLDER = 20
+_PART_NAMES = ("name", "given")
 
 _SPLITTERS: dict[str, Callable[[str], list[Term]]] = {
     "title": words.title_terms,
@@ -34,5 +35,9 @@ def terms_of(field_type: str, text: str) -> list[Term]:
     """In the text's order. A placeholder has none."""
     folded = fold(text[:_MOST_CHARACTERS])
     if len(folded) < _LONGEST_PLACEHOLDER and codes.alphanumeric(folded) in PLACEHOLDERS:
-        return []
+        return (
+            _SPLITTERS[field_type](folded)
+            if field_type in _PART_NAMES and folded in NAMES_LIKE_PLACEHOLDERS
+            else []
+        )
     return _SPLITTERS[field_type](folded)

@@ -3,8 +3,8 @@
 import re
 from itertools import cycle
 
+from pagefold.cleaning.chinese import HAN
 from pagefold.matching.forms.terms import Mark, Term, fenced
-from pagefold.matching.forms.text import HAN
 
 _NOT_ALPHANUMERIC = re.compile(f"[^a-z0-9{HAN}]")
 _NOT_DIGIT = re.compile(r"\D")

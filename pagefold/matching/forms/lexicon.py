@@ -149,3 +149,4 @@ PLACEHOLDERS = frozenset(
     """na none null nil nan unknown unspecified notavailable notapplicable doesnotapply tbd tba undefined
     pending noname untitled 无 暂无 未知 不详 其他""".split()
 )
+NAMES_LIKE_PLACEHOLDERS = frozenset({"na", "nan", "nil"})

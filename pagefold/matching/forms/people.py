@@ -4,9 +4,10 @@ import re
 from functools import cache
 from itertools import repeat
 
+from pagefold.cleaning.chinese import HAN
 from pagefold.matching.forms import lexicon
 from pagefold.matching.forms.terms import Mark, Term
-from pagefold.matching.forms.text import HAN, has_han, pinyin
+from pagefold.matching.forms.text import has_han, pinyin
 from pagefold.matching.forms.words import label_terms
 
 _WORD = re.compile(f"[a-z0-9]+|[{HAN}]+")
@@ -55,3 +56,8 @@ def nickname_pairs() -> frozenset[tuple[str, str]]:
 
     pairs = {(name, nick) for name, nicks in NickNamer().nickname_lookup.items() for nick in nicks}
     return frozenset(pairs | {(nick, name) for name, nick in pairs})
+
+
+@cache
+def formal_names() -> frozenset[str]:
+    return frozenset(name for name, _ in nickname_pairs())

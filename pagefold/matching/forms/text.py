@@ -2,13 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
-from functools import cache
 from html import unescape
 
 from anyascii import anyascii
 
-HAN = "\u3400-\u9fff"
+from pagefold.cleaning.chinese import HAN, simplified
+
 _HAN_CHARACTER = re.compile(f"[{HAN}]")
 _FOREIGN = re.compile(f"[^\\x00-\\x7f{HAN}]+")
 _DECORATION = re.compile("[™®©℠]")
@@ -26,7 +25,7 @@ def fold(text: str) -> str:
         return text.lower()
     text = unicodedata.normalize("NFKC", _DECORATION.sub("", text))
     if has_han(text):
-        text = _COUNTED.sub(_arabic, _simplifier()(text))
+        text = _COUNTED.sub(_arabic, simplified(text))
     return _FOREIGN.sub(_transliterated, text).lower()
 
 
@@ -57,10 +56,3 @@ def _arabic(numeral: re.Match[str]) -> str:
         return str(int(cn2an(numeral[0], "normal")))
     except ValueError:
         return numeral[0]
-
-
-@cache
-def _simplifier() -> Callable[[str], str]:
-    from opencc import OpenCC
-
-    return OpenCC("t2s").convert

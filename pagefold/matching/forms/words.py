@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
+from pagefold.cleaning.chinese import HAN
 from pagefold.matching.forms import lexicon
 from pagefold.matching.forms.terms import Mark, Term, fenced
-from pagefold.matching.forms.text import HAN, has_han, pinyin, segment
+from pagefold.matching.forms.text import has_han, pinyin, segment
 
 _LONG_NUMBER = 5  # digits from which a number is a code, not an amount
 _LONGEST_ACRONYM = 8
@@ -18,12 +19,14 @@ _TOKEN = re.compile(_PIECE)
 _TOKEN_OR_QUANTITY = re.compile(rf"(\d{{1,9}}(?:\.\d{{1,9}})?)[ -]?({_UNIT})(?![a-z0-9]|[ -]\d\b)|{_PIECE}")
 _APOSTROPHE = re.compile(r"(?<=[a-z])['`](?=[a-z])")
 _ARTICLE = re.compile(
-    r"(?<![\w.-])(?<!vitamin )(?<!type )(?<!grade )(?<!class )a (?!ltd|limited|inc\b|llc)(?=[a-z]{3})"
+    r"a (?<![\w.-]a )(?<!vitamin a )(?<!type a )(?<!grade a )(?<!class a )"
+    r"(?!ltd|limited|inc\b|llc)(?=[a-z]{3})"
 )
 _LETTER_FOR_WORD = re.compile(r"(?:size|[,-](?= [sml]$)) [sml]\b|(?:part|book|vol\.?|volume) [ivx]\b| i$")
+_LONE_LETTER = re.compile(r" [smlivx]\b")
 _LETTER_WORDS = {"s": "small", "m": "medium", "l": "large", "i": "1", "v": "5", "x": "10"}
 _SIGN = re.compile(r"(?:(?<=[a-z0-9])\+\+?|(?<=\b[a-z])#)(?![a-z0-9])")  # C++, C#, S9+
-_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
+_THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
 _NUMBER = re.compile(r"0*(\d+)(?:(\.\d*[1-9])0*|\.0+|st|nd|rd|th)?")
 _PART = re.compile(r"\d+(?:\.\d+)+[a-z]*|[a-z0-9]+")
 _NUMBERS_ONLY = re.compile(r"[\d.]{1,4}(?:[-/][\d.]{1,4})+(?:mm|st|nd|rd|th)?")  # a range or a fraction
@@ -98,8 +101,16 @@ def _chinese_words(han: str) -> Iterator[str]:
 
 
 def _tidied(text: str) -> str:
-    text = _LETTER_FOR_WORD.sub(_spelt_out, _ARTICLE.sub("", _APOSTROPHE.sub("", text)))
-    return _THOUSANDS.sub("", _SIGN.sub(lambda sign: " sharp" if sign[0] == "#" else " plus", text))
+    """Each pattern is tried only where it could match, since that is most of the work on a long text."""
+    if "'" in text or "`" in text:
+        text = _APOSTROPHE.sub("", text)
+    if "a " in text:
+        text = _ARTICLE.sub("", text)
+    if _LONE_LETTER.search(text):
+        text = _LETTER_FOR_WORD.sub(_spelt_out, text)
+    if "+" in text or "#" in text:
+        text = _SIGN.sub(lambda sign: " sharp" if sign[0] == "#" else " plus", text)
+    return _THOUSANDS.sub("", text) if "," in text else text
 
 
 def _spelt_out(found: re.Match[str]) -> str:
@@ -111,6 +122,7 @@ def _short_text(text: str, known: Mapping[str, Term], light: re.Pattern[str]) ->
     for han, token in _TOKEN.findall(_tidied(text)):
         if token:
             yield from _latin(token, known)
+            continue
         for at, run in enumerate(light.split(han)):
             if run:
                 yield from [(run, Mark.LIGHT)] if at % 2 else _characters(run)

@@ -1,0 +1,1 @@
+"""Pairs of profiles in; what they share, and where they differ, out."""

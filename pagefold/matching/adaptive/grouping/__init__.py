@@ -1,0 +1,1 @@
+"""Scored pairs in; groups and doubtful pairs out."""

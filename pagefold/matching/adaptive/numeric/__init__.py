@@ -1,0 +1,1 @@
+"""Compiled loops, and the arrays that they work on."""

@@ -1,0 +1,1 @@
+"""Records in; packed terms and blocking keys out."""

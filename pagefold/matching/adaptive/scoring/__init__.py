@@ -1,0 +1,1 @@
+"""Comparisons in; log odds out. Also what is learned from the stream and from answers."""

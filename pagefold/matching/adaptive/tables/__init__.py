@@ -1,0 +1,1 @@
+"""How the linker keeps its state in the store."""

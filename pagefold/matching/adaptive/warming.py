@@ -1,0 +1,27 @@
+"""Has the kernels compiled or loaded ahead of time, so that no batch waits for that."""
+
+import numpy as np
+
+from pagefold.matching.adaptive.linker import AdaptiveLinker
+from pagefold.matching.adaptive.numeric.arrays import ranks
+from pagefold.matching.adaptive.numeric.kernels import expect_much_work
+from pagefold.matching.linker import Revision
+from pagefold.schemas.config.loading import parse_config
+from pagefold.schemas.records import Record
+from pagefold.store import open_store
+from pagefold.store.workspace import Workspace
+
+
+def warm_up() -> None:
+    """Links a few records in a temporary store, which calls every kernel."""
+    expect_much_work()
+    records = {
+        number: Record("a", str(number), {"name": f"oak stool {number % 3}"}) for number in range(1, 10)
+    }
+    config = parse_config({"fields": {"name": "title"}})
+    with open_store(None) as store:
+        linker = AdaptiveLinker(
+            config, Workspace(store, "trial"), lambda numbers: list(map(records.get, numbers))
+        )
+        linker.update(Revision(added=records))
+    ranks(np.arange(2))  # only doubtful pairs need it
