@@ -53,13 +53,24 @@ def absolute_url(base: str, link: str) -> str | None:
     return url if url.startswith(("http://", "https://")) else None
 
 
+def untracked(url: str) -> str:
+    """As it came, but for the parameters that don't say what the page is."""
+    address, hash_sign, fragment = url.partition("#")
+    path, _, query = address.partition("?")
+    kept = "&".join(_telling_pairs(query))
+    return f"{_SESSION_IN_PATH.sub('', path)}{'?' if kept else ''}{kept}{hash_sign}{fragment}"
+
+
 def canonical_url(url: str) -> str:
     """Equal for URLs of the same page. For comparing only: output shows a URL as it came."""
     try:
         parsed = URL(url)
     except ValueError:
         return url
-    pairs = parsed.search[1:].split("&")
-    query = "&".join(sorted(p for p in pairs if p and not _INCIDENTAL.fullmatch(p)))
+    query = "&".join(sorted(_telling_pairs(parsed.search[1:])))
     route = parsed.hash if parsed.hash.startswith(("#!", "#/")) else ""
     return f"{parsed.host}{_SESSION_IN_PATH.sub('', parsed.pathname)}{'?' if query else ''}{query}{route}"
+
+
+def _telling_pairs(query: str) -> list[str]:
+    return [pair for pair in query.split("&") if pair and not _INCIDENTAL.fullmatch(pair)]
