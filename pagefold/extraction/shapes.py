@@ -1,7 +1,7 @@
 """How well a text fits a field type, from its look alone."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 
 from pagefold.extraction import patterns
@@ -12,6 +12,8 @@ from pagefold.schemas.field_types import FieldType
 
 LONGEST_VALUE = 300  # longer texts are prose, whatever they contain
 PLAIN_FIT = 0.75  # from which a text plainly has a type
+NUMERIC_TYPES = frozenset({"price", "phone", "year", "number"})
+_DIGIT = re.compile(r"\d")
 _CITY_FIT = 0.85
 _CITY_CONCEPTS = ("city", "location")
 _NO_NAMES: tuple[FieldType, ...] = ("price", "date", "email", "url", "availability")
@@ -21,6 +23,10 @@ _NO_NAMES: tuple[FieldType, ...] = ("price", "date", "email", "url", "availabili
 def compiled(pattern: str) -> re.Pattern[str]:
     """On first use: all of them together would slow down every start."""
     return re.compile(pattern)
+
+
+def has_digit(text: str) -> bool:
+    return _DIGIT.search(text) is not None
 
 
 def typed_part(text: str, kind: FieldType) -> str | None:
@@ -43,19 +49,13 @@ def _search_start(text: str, kind: FieldType) -> int | None:
     return None if sign is None else max(sign.start() - patterns.LEAD_OF.get(kind, len(text)), 0)
 
 
-def fits_any(text: str, kinds: Iterable[FieldType], least_fit: float) -> bool:
-    """Whether the text is little more than a value of one of the types. A long one is not searched."""
-    for kind in kinds:
-        if len(text) <= patterns.LONGEST_OF.get(kind, len(text)) and shape_fit(text, kind) >= least_fit:
-            return True
-    return False
-
-
 def shape_fit(text: str, kind: FieldType) -> float:
     """From 0, it can't be of this type, through 0.5, it could be, to 1, it plainly is."""
     if len(text) > LONGEST_VALUE:
         return float(kind == "text" or (kind == "url" and text.startswith("http") and " " not in text))
-    return _shape_fit(text, kind) if text else 0.0
+    if not text or (kind in NUMERIC_TYPES and not has_digit(text)):
+        return 0.0
+    return _shape_fit(text, kind)
 
 
 @lru_cache(maxsize=50_000)
@@ -66,8 +66,9 @@ def _shape_fit(text: str, kind: FieldType) -> float:
         return _FITS[kind](text)
     if not any(map(str.isalpha, text)):
         return 0.1 if kind == "title" else 0.0
-    if fits_any(text, _NO_NAMES, 0.8):
-        return 0.05
+    for other in _NO_NAMES:
+        if len(text) <= patterns.LONGEST_OF.get(other, len(text)) and shape_fit(text, other) >= 0.8:
+            return 0.05
     return _FITS[kind](text) * (0.3 if text.endswith((":", "：")) else 1.0)
 
 
@@ -116,12 +117,12 @@ def _person_fit(text: str) -> float:
         return 0.05
     if compiled(patterns.PERSON).fullmatch(text) or compiled(patterns.CHINESE_PERSON).fullmatch(text):
         return 0.8
-    return 0.35 if word_count(text) <= 4 and not any(map(str.isdigit, text)) else 0.15
+    return 0.35 if word_count(text) <= 4 and not has_digit(text) else 0.15
 
 
 def _short_name_fit(text: str) -> float:
     fit = 0.6 if word_count(text) <= 3 else 0.35 if word_count(text) <= 6 else 0.1
-    return fit * (0.6 if any(map(str.isdigit, text)) else 1.0)
+    return fit * (0.6 if has_digit(text) else 1.0)
 
 
 def _address_fit(text: str) -> float:
@@ -140,7 +141,7 @@ def _address_fit(text: str) -> float:
 def _identifier_fit(text: str) -> float:
     if not 3 <= len(text) <= patterns.LONGEST_OF["identifier"] or not compiled(patterns.CODE).fullmatch(text):
         return 0.0
-    if not any(map(str.isdigit, text)):
+    if not has_digit(text):
         return 0.3 if text.isupper() and " " not in text else 0.05
     if _shape_fit(text, "date") > 0.8 or compiled(rf"{patterns.MEASURE}|\d+\.\d\d?").fullmatch(text):
         return 0.1

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from pagefold.extraction.lists.outline import Node
 from pagefold.extraction.lists.siblings import Key, add_labels, fold_repeats, form_of
+from pagefold.extraction.shapes import has_digit
 
 Keys = tuple[Key, ...]
 
@@ -16,6 +17,7 @@ _SAME_KEY = 10  # outweighs any likeness of values
 _DESCRIBED = 12  # nodes that say what the values of a slot are like
 _LIKE_VALUES = 2  # traits that two slots' values share, on average, for them to be one field
 _MOST_SLOTS = 100  # rows so unlike that they need more have no fields to align
+_FIGURE_START = 4  # characters, in which a price has its first digit
 _STRUCK = re.compile(r"\b(?:del|s|strike)\b|old|was|list|regular|original|compare", re.IGNORECASE)
 
 
@@ -118,7 +120,7 @@ def _fits(key: Key, node: Node, slots: list[Slot], met: dict[Key, set[int]]) -> 
 
 def _traits(node: Node) -> tuple[object, ...]:
     text = node.first_text
-    is_figure = any(map(str.isdigit, text[:4]))
+    is_figure = has_digit(text[:_FIGURE_START])
     return text, (node.kinds,), ("form", form_of(text)), node.mass.bit_length(), (is_figure, bool(text))
 
 

@@ -1,14 +1,13 @@
 """Headers, and table cells by their column."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 from pagefold.extraction.labels import is_known_label
 from pagefold.extraction.lists.alignment import Slot
 from pagefold.extraction.lists.outline import BOLD, CELLS, Node
 from pagefold.extraction.lists.regions import Row
+from pagefold.extraction.shapes import has_digit
 
-_DIGIT = re.compile(r"\d")
 _WIDEST = 100  # columns; a span past this is a mistake
 _LONGEST_HEADING = 40
 _HEADER_LEVELS = 3  # above the rows
@@ -99,15 +98,14 @@ def _is_header(header: Node, models: list[Node]) -> bool:
     is_menu = header.menu_mass == header.mass
     if not _is_table_row(header) and (header.texts > len(cells) or len(cells) < 3 or is_menu):
         return False
-    if sum(bool(_DIGIT.match(cell.first_text)) for cell in cells) * 2 >= len(cells):
+    if sum(cell.first_text[:1].isdecimal() for cell in cells) * 2 >= len(cells):
         return False
     # Words stand where every row has a number, or plain text where every row has a link or no bold type.
     signs = 0
     for cell, *below in zip(cells, *(row.children for row in rows), strict=False):
         if cell.mass and all(node.mass for node in below):
-            has_digit = _DIGIT.search(cell.first_text)
-            if all(_DIGIT.search(node.first_text) for node in below):
-                signs += -len(cells) if has_digit else 1
+            if all(has_digit(node.first_text) for node in below):
+                signs += -len(cells) if has_digit(cell.first_text) else 1
             signs += not cell.first("a") and all(node.first("a") for node in below)
             signs += _is_bold(cell) and not any(map(_is_bold, below))
     return signs >= 2 or (signs == 1 and all(is_known_label(cell.first_text) for cell in cells if cell.mass))

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from math import sqrt
 from typing import Literal, NamedTuple
 
 from pagefold.extraction.lists.outline import mass_of
 from pagefold.extraction.naming.columns import Column
-from pagefold.extraction.shapes import PLAIN_FIT, shape_fit
+from pagefold.extraction.shapes import PLAIN_FIT, has_digit, shape_fit
 from pagefold.schemas.records import Texts
 
 MOST_COLUMNS = 200
@@ -15,7 +16,6 @@ TITLE_MASS = 40  # a title looks no more like one for being longer than this
 PROSE_MASS = 150  # and less so past this
 DISTINCT = 0.7  # the share of values that differ, in a column of the rows' own links
 NAME_LIKE = 0.3  # the title likeness from which a column may be of names
-_FIGURE = re.compile(r"\d")
 _TITLE_WORDS = re.compile(r"title|name|subject|headline|标题|名称")
 _OTHER_WORDS = re.compile(
     r"author|user|member|profile|poster|avatar|seller|vendor|company|employer|brand|categor|\btags?\b"
@@ -52,7 +52,7 @@ class Traits(NamedTuple):
 
     def fit(self, kind: Literal["date", "price"]) -> float:
         is_possible = (
-            len(self.typical) < TITLE_MASS and _FIGURE.search(self.typical) and not self.typical.isdigit()
+            len(self.typical) < TITLE_MASS and has_digit(self.typical) and not self.typical.isdigit()
         )
         return shape_fit(self.typical, kind) if is_possible else 0.0
 
@@ -66,6 +66,7 @@ class Traits(NamedTuple):
         )
 
 
+@lru_cache(maxsize=4096)
 def names_title(names: str) -> bool:
     return _TITLE_WORDS.search(names.lower()) is not None
 

@@ -10,18 +10,16 @@ from pagefold.extraction.labels import concept_of, is_known_label
 from pagefold.extraction.naming.columns import WHOLE, Column, Cut, first_texts
 from pagefold.extraction.naming.guessing import are_chinese_companies
 from pagefold.extraction.rows import texts_in
-from pagefold.extraction.shapes import PLAIN_FIT, field_fit, typed_part
+from pagefold.extraction.shapes import NUMERIC_TYPES, PLAIN_FIT, field_fit, has_digit, typed_part
 from pagefold.schemas.config.fields import FieldSpec
 
 ROWS_TO_BE_CONSTANT = 4
 _SAMPLED_VALUES = 6
 _SAMPLED_NAMES = 20
 _LONGEST_HOLDER = 200  # of a price or a date; a longer text only mentions one
-_NUMERIC_TYPES = frozenset({"price", "phone", "year", "number"})
-_PART_TYPES = _NUMERIC_TYPES | {"email", "date"}
+_PART_TYPES = NUMERIC_TYPES | {"email", "date"}
 _PART_TRUST = 0.9
 _WORDS_BESIDE_PRICE = 3  # "From $10" and "$10 - $20" are prices as they stand
-_DIGIT = re.compile(r"\d")
 _WORD = re.compile(r"[^\W\d]{2,}")
 
 
@@ -63,7 +61,7 @@ class Profile:
 
     def shape(self, name: str, spec: FieldSpec) -> tuple[float, Cut]:
         """How well the values fit the field, whole or in part."""
-        if spec.type in _NUMERIC_TYPES and not self._has_digits():
+        if spec.type in NUMERIC_TYPES and not self._has_digits():
             return 0.0, WHOLE
         whole = fmean([field_fit(texts[0], name, spec) for texts in self.sample])
         if spec.type == "text" and concept_of(name, spec) != "description":
@@ -75,7 +73,7 @@ class Profile:
         return whole, WHOLE
 
     def _has_digits(self) -> bool:
-        return any(_DIGIT.search(text, 0, _LONGEST_HOLDER) for texts in self.sample for text in texts)
+        return any(has_digit(text[:_LONGEST_HOLDER]) for texts in self.sample for text in texts)
 
     def _shape_in_part(self, name: str, spec: FieldSpec, whole: float) -> tuple[float, Cut]:
         holders = [

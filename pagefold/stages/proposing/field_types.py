@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 
 from pagefold.extraction.labels import concepts, name_for_label, words_of
 from pagefold.extraction.naming.guessing import guess_type
-from pagefold.extraction.shapes import shape_fit
+from pagefold.extraction.shapes import has_digit, shape_fit
 from pagefold.matching.forms.people import formal_names
 from pagefold.schemas.field_types import FieldType
 
@@ -35,7 +35,7 @@ def type_for(name: str, texts: Sequence[str], beside: Collection[str | None]) ->
         is_no_person = seen == "person" and _share(texts, _is_person) < _SHARE
         return "text" if is_no_person or (seen == "title" and "name" in beside) else seen
     usual, *others = concepts()[concept].types
-    has_figures = _share(texts, lambda text: any(map(str.isdigit, text))) > 0.5
+    has_figures = _share(texts, has_digit) > 0.5
     if usual in _FIGURES and not has_figures:
         return "text"
     if usual == "person" and _share(texts, lambda text: "," in text) > 0.5:
