@@ -4,7 +4,7 @@ from faust.types import StreamT
 
 from pagefold.streams.extracting import Extracting
 from pagefold.streams.runtime.app import StageApp
-from pagefold.streams.runtime.consumer import Batch
+from pagefold.streams.runtime.batch import Batch
 from pagefold.streams.runtime.worker import Worker
 
 

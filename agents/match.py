@@ -3,7 +3,7 @@
 from faust.types import StreamT
 
 from pagefold.streams.runtime.app import StageApp
-from pagefold.streams.runtime.consumer import Batch
+from pagefold.streams.runtime.batch import Batch
 from pagefold.streams.runtime.worker import Worker
 from pagefold.streams.shards.matching import Matching
 

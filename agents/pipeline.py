@@ -17,7 +17,7 @@ from pagefold.streams.runtime.app import StageApp
 from pagefold.streams.runtime.worker import Worker
 from pagefold.streams.topics import ensure_topics
 
-log = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 MAIN_JOB = ("extract", "match")
 _WATCH_SECONDS = 1.0
@@ -42,7 +42,7 @@ class Pipeline:
         leaving = [asyncio.create_task(app.leave()) for app in self.apps]
         _, late = await asyncio.wait(leaving, timeout=_LEAVING_SECONDS)
         if late:
-            log.warning("stopping without a last commit: the next worker will handle some input again")
+            _log.warning("stopping without a last commit: the next worker will handle some input again")
         for task in (*tasks, *late):
             task.cancel()
         if worker.failure:

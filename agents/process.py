@@ -18,7 +18,7 @@ from pagefold.streams.runtime.probes import serving_probes
 from pagefold.streams.runtime.worker import Worker
 from pagefold.streams.shards.repairing import apply_config
 
-log = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 _STOP_SECONDS = 20.0
 _REARM_SECONDS = 1.0
@@ -48,19 +48,19 @@ def run_worker(
         asyncio.new_event_loop().run_until_complete(work())
     except PagefoldError as error:
         for line in str(error).splitlines():
-            log.error("%s", line)
+            _log.error("%s", line)
         _exit(1)
     except Exception:
-        log.exception("the worker failed. What it had not finished will be handled again.")
+        _log.exception("the worker failed. What it had not finished will be handled again.")
         _exit(1)
-    log.info("stopped")
+    _log.info("stopped")
     _exit(0)
 
 
 async def _rescore(worker: Worker) -> None:
     for shard in range(worker.cluster.config.match.shards):
         if (events := await apply_config(worker.cluster, worker.store_of(shard), shard)) is not None:
-            log.info("shard %d is re-scored under the new config: %d events", shard, events)
+            _log.info("shard %d is re-scored under the new config: %d events", shard, events)
 
 
 async def _run(pipeline: Pipeline, probes: tuple[str, int] | None) -> None:
@@ -90,7 +90,7 @@ async def _run(pipeline: Pipeline, probes: tuple[str, int] | None) -> None:
 
 
 def _give_up() -> NoReturn:
-    log.warning("stopping in the middle of a batch: the next worker will handle it again")
+    _log.warning("stopping in the middle of a batch: the next worker will handle it again")
     _exit(1)
 
 

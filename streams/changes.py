@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 import msgspec
+from msgspec.json import encode
 
 from pagefold.entities.sharing import Claim
 from pagefold.matching.partition import partition_of
@@ -31,14 +32,13 @@ class Parted(msgspec.Struct, array_like=True, tag="parted"):
 
 Entry = Change | Claim | Recheck | Parted
 decode_entries = msgspec.json.Decoder(list[Entry]).decode
-_encode = msgspec.json.Encoder().encode
 
 
 def to_shard(cluster: Cluster, shard: int, entries: Iterable[Entry]) -> Iterator[Message]:
     """Packs many entries into each message. A large one goes alone."""
     packed: list[bytes] = []
     size = 0
-    for encoded in map(_encode, entries):
+    for encoded in map(encode, entries):
         if packed and size + len(encoded) > _MESSAGE_BYTES:
             yield Message(cluster.topics.changes, None, b"[%b]" % b",".join(packed), shard)
             packed, size = [], 0

@@ -21,12 +21,6 @@ SETTLED = "settled"  # stands beside a committed offset while its stage has noth
 _ADDRESS = re.compile(r"(?:[\w.-]+|\[[0-9a-fA-F:]+\]):(\d{1,5})")
 _REQUEST_SECONDS = 30
 _PATIENCE_SECONDS = 45  # aiokafka itself would try for ever
-_COORDINATOR_POLL_SECONDS = 0.2
-_NO_COORDINATOR_YET = (
-    errors.GroupCoordinatorNotAvailableError,
-    errors.GroupLoadInProgressError,
-    errors.NotCoordinatorForGroupError,
-)
 _DENIALS = (
     errors.ClusterAuthorizationFailedError,
     errors.GroupAuthorizationFailedError,
@@ -60,6 +54,7 @@ class Topics:
         self.reviews = f"{prefix}.reviews"
         self.sources = f"{prefix}.sources"
         self.dead_letters = f"{prefix}.dead-letters"
+        self.dead_letters_done = f"{prefix}.dead-letters-done"  # how far they were replayed or dismissed
 
 
 class Cluster:
@@ -121,15 +116,6 @@ class Cluster:
                 yield admin
         finally:
             await admin.close()
-
-
-async def committed_offsets(admin: AIOKafkaAdminClient, group: str) -> Any:
-    """Waits for the group's coordinator, which a new cluster sets up only when it is first asked for."""
-    while True:
-        try:
-            return await admin.list_consumer_group_offsets(group)
-        except _NO_COORDINATOR_YET:
-            await asyncio.sleep(_COORDINATOR_POLL_SECONDS)
 
 
 def _security_settings(kafka: Kafka) -> dict[str, Any]:

@@ -10,16 +10,16 @@ from pagefold.extraction.templates.reports import site_summary
 from pagefold.schemas.events import Arrival
 from pagefold.stages.intake import Intake, Taken, dead_letter
 from pagefold.streams.changes import route
-from pagefold.streams.dead_letters import letter_for_input, publish_fitted
 from pagefold.streams.entry import to_arrival
-from pagefold.streams.publishing import Publisher
+from pagefold.streams.refusing import letter_for_input
 from pagefold.streams.runtime import metrics
-from pagefold.streams.runtime.consumer import Batch
+from pagefold.streams.runtime.batch import Batch
 from pagefold.streams.runtime.lull import Lull
+from pagefold.streams.runtime.outlet import Outlet
 from pagefold.streams.runtime.quarantine import Quarantine, position_of_message
 from pagefold.streams.runtime.worker import Worker
 
-log = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 _SITES_REPORTED = 50  # each is a time series
 
@@ -30,29 +30,24 @@ class Extracting:
         self._store = worker.stores[0]
         self._quarantine = Quarantine(self._store, "extract", position_of_message)
         self._intake: Intake | None = Intake(self._cluster.config, self._store)
-        self._publisher: Publisher | None = None
+        self._outlet = Outlet(self._cluster, "extract")
         self._noticed: set[str] = set()
         self._lull = Lull()
         self._sites: Counter[str] = Counter()  # records from each since the last settling
 
     async def handle(self, batch: Batch) -> None:
-        await self._open()
+        await self._outlet.open()
         if batch.records:
-            await self._quarantine.handle(batch.records, batch.epoch, self._take, self._refuse)
+            await self._quarantine.handle(batch, batch.records, self._take, self._refuse)
         else:
             self._store.get("meta", b"format")  # a store that is away should show before input comes
         if self._lull.is_due(batch):
-            await self._quarantine.chore(batch.epoch, self._settle)
+            await self._quarantine.chore(batch, self._settle)
             self._lull.end()
 
     async def close(self) -> None:
-        publisher, self._publisher, self._intake = self._publisher, None, None
-        if publisher:
-            await publisher.close()
-
-    async def _open(self) -> Publisher:
-        self._publisher = self._publisher or await Publisher(self._cluster).open()
-        return self._publisher
+        self._intake = None
+        await self._outlet.close()
 
     async def _take(self, records: Sequence[ConsumerRecord]) -> None:
         arrivals = list(map(to_arrival, records))
@@ -64,7 +59,7 @@ class Extracting:
         for notice in self._intake.notices() if self._intake else []:  # by now they speak of enough input
             if notice not in self._noticed:
                 self._noticed.add(notice)
-                log.warning("%s", notice)
+                _log.warning("%s", notice)
 
     async def _step(
         self, records: Sequence[ConsumerRecord], arrivals: Sequence[Arrival], take: Callable[[Intake], Taken]
@@ -78,7 +73,7 @@ class Extracting:
             messages += (
                 letter_for_input(self._cluster, each, by_place.get(each.place)) for each in taken.refused
             )
-        await publish_fitted(await self._open(), messages, "extract")
+        await self._outlet.publish(messages)
         intake.confirm()
         self._intake = intake
         self._report(taken)
@@ -86,7 +81,7 @@ class Extracting:
     async def _refuse(self, record: ConsumerRecord, reason: str) -> None:
         arrival = to_arrival(record)
         letter = letter_for_input(self._cluster, dead_letter(arrival, reason), arrival)
-        await publish_fitted(await self._open(), [letter], "extract")
+        await self._outlet.publish([letter])
 
     def _report(self, taken: Taken) -> None:
         for kind, count in taken.counts.items():

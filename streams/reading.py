@@ -8,10 +8,12 @@ from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 
 from pagefold.schemas.errors import PagefoldError
 from pagefold.streams.cluster import Cluster
+from pagefold.streams.consuming import new_consumer
 
 Offsets = Mapping[TopicPartition, int]
 _POLL_MILLISECONDS = 100
 _MOST_RECORDS = 10_000
+_LOOK_BACK = 8  # offsets, and then so many times more at each try
 
 
 class Reader:
@@ -40,12 +42,7 @@ class Reader:
             for number in range(found[topic])
             if partition in (None, number)
         ]
-        consumer = AIOKafkaConsumer(
-            **cluster.settings,
-            isolation_level="read_committed",
-            auto_offset_reset="earliest",
-            fetch_max_wait_ms=_POLL_MILLISECONDS,  # other requests queue behind a fetch
-        )
+        consumer = new_consumer(cluster)
         try:
             with cluster.explaining_errors():
                 await consumer.start()
@@ -101,13 +98,13 @@ class Reader:
         """The last record of a reader's one partition. Markers and aborted records may follow it."""
         [partition] = self.partitions
         beginning, end = (await self.beginnings())[partition], (await self.ends())[partition]
-        step = 8
+        step = _LOOK_BACK
         while end > beginning:
             start = max(beginning, end - step)
             self.seek({partition: start})
             if records := [record async for record in self.until({partition: end})]:
                 return records[-1]
-            end, step = start, step * 8
+            end, step = start, step * _LOOK_BACK
         return None
 
 

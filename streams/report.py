@@ -2,14 +2,23 @@
 
 import asyncio
 from collections.abc import Callable
+from typing import Any
 
+from aiokafka import errors
+from aiokafka.admin import AIOKafkaAdminClient
 from msgspec import Struct
 
-from pagefold.streams.cluster import SETTLED, Cluster, committed_offsets
+from pagefold.streams.cluster import SETTLED, Cluster
 from pagefold.streams.dead_letters import Letters
 from pagefold.streams.reading import Reader
 
 _POLL_SECONDS = 0.5
+_COORDINATOR_POLL_SECONDS = 0.2
+_NO_COORDINATOR_YET = (
+    errors.GroupCoordinatorNotAvailableError,
+    errors.GroupLoadInProgressError,
+    errors.NotCoordinatorForGroupError,
+)
 
 
 class StageReport(Struct):
@@ -26,7 +35,7 @@ class PipelineReport(Struct):
 
 async def pipeline_report(cluster: Cluster) -> PipelineReport:
     stages = await _main_stages(cluster)
-    if (discover := await stage_report(cluster, "discover", *cluster.topics.inputs)).ever_ran:
+    if (discover := await _stage_report(cluster, "discover", *cluster.topics.inputs)).ever_ran:
         stages["discover"] = discover
     return PipelineReport(stages, await Letters(cluster).count())
 
@@ -48,14 +57,14 @@ async def wait_until_settled(cluster: Cluster, tell: Callable[[str], None]) -> N
 async def _main_stages(cluster: Cluster) -> dict[str, StageReport]:
     # In the order of the flow, so that work in passing is counted twice rather than missed.
     return {
-        "extract": await stage_report(cluster, "extract", *cluster.topics.inputs),
-        "match": await stage_report(cluster, "match", cluster.topics.changes),
+        "extract": await _stage_report(cluster, "extract", *cluster.topics.inputs),
+        "match": await _stage_report(cluster, "match", cluster.topics.changes),
     }
 
 
-async def stage_report(cluster: Cluster, stage: str, *topics: str) -> StageReport:
+async def _stage_report(cluster: Cluster, stage: str, *topics: str) -> StageReport:
     async with cluster.admin() as admin:
-        committed = await committed_offsets(admin, cluster.group(stage))
+        committed = await _committed_offsets(admin, cluster.group(stage))
         [described] = await admin.describe_consumer_groups([cluster.group(stage)])
         workers = len(described.to_object()["groups"][0]["members"])
     async with Reader.open(cluster, *topics) as reader:
@@ -67,3 +76,12 @@ async def stage_report(cluster: Cluster, stage: str, *topics: str) -> StageRepor
     lag = sum(max(0, end - reached[each]) for each, end in ends.items())
     settled = not lag and all(mark.metadata == SETTLED for mark in marks.values())
     return StageReport(workers, lag, settled, ever_ran=bool(workers or committed))
+
+
+async def _committed_offsets(admin: AIOKafkaAdminClient, group: str) -> Any:
+    """Waits for the group's coordinator, which a new cluster sets up only when it is first asked for."""
+    while True:
+        try:
+            return await admin.list_consumer_group_offsets(group)
+        except _NO_COORDINATOR_YET:
+            await asyncio.sleep(_COORDINATOR_POLL_SECONDS)

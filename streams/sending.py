@@ -10,9 +10,9 @@ from pagefold.schemas.events import Arrival, DeadLetter
 from pagefold.stages.decoding import EventDecoder
 from pagefold.stages.intake import dead_letter
 from pagefold.streams.cluster import Cluster
-from pagefold.streams.dead_letters import fitted, letter_for_input, too_large
 from pagefold.streams.entry import entry_headers
 from pagefold.streams.publishing import Message, Publisher
+from pagefold.streams.refusing import fitted, letter_for_input, too_large
 
 
 class Sender:

@@ -50,6 +50,7 @@ def _wanted_topics(cluster: Cluster) -> dict[str, Wanted]:
         topics.sources: table,
         topics.events: Wanted(kafka.output_partitions),
         topics.dead_letters: Wanted(1),
+        topics.dead_letters_done: Wanted(1, compacted=True),
     }
 
 

@@ -12,11 +12,13 @@ from faust.types import TP, TopicT
 from pagefold.store.base import ConflictError, StoreUnavailableError
 from pagefold.streams.cluster import KafkaUnavailableError
 from pagefold.streams.runtime import metrics
-from pagefold.streams.runtime.consumer import FAUST_LOG, Batch, BatchConsumer
+from pagefold.streams.runtime.batch import Batch
+from pagefold.streams.runtime.consumer import BatchConsumer
 from pagefold.streams.runtime.health import Health
+from pagefold.streams.runtime.logs import FAUST_LOG
 from pagefold.streams.runtime.worker import Worker
 
-log = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 _PASSING_TROUBLE = (ConflictError, KafkaUnavailableError, StoreUnavailableError)
 _RETRY_SECONDS = 1.0
@@ -36,7 +38,7 @@ class _AsFetched(faust.Schema[Any, Any]):
 
 
 class _WithoutProducer(BootStrategy):
-    enable_kafka_producer = False  # it would let a commit pass a failed send; stages use `Publisher`
+    enable_kafka_producer = False  # it would let a commit pass a failed send; stages use `Outlet`
 
 
 class StageApp(faust.App):
@@ -97,7 +99,7 @@ class StageApp(faust.App):
         return True
 
     async def take_up(self, partitions: set[TP]) -> None:
-        log.info("%s: %d partitions", self.stage, len(partitions))
+        _log.info("%s: %d partitions", self.stage, len(partitions))
         metrics.PARTITIONS.labels(self.stage).set(len(partitions))
         self.health.clear("group")
         if not partitions:  # a spare gets no batches

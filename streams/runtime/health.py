@@ -5,7 +5,7 @@ import time
 
 from pagefold.streams.runtime import metrics
 
-log = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 _REMINDER_SECONDS = 30
 
@@ -34,10 +34,10 @@ class Health:
         now = time.monotonic()
         if not expected and now - self._logged.get(part, -_REMINDER_SECONDS) >= _REMINDER_SECONDS:
             self._logged[part] = now
-            log.warning("%s is held up, and will try again: %s", self.stage, trouble)
+            _log.warning("%s is held up, and will try again: %s", self.stage, trouble)
 
     def clear(self, part: str) -> None:
         if part in self.troubles:
             self.troubles = {name: trouble for name, trouble in self.troubles.items() if name != part}
             if self._logged.pop(part, None) is not None:
-                log.info("%s goes on", self.stage)
+                _log.info("%s goes on", self.stage)

@@ -4,6 +4,8 @@ import json
 import logging
 from datetime import UTC, datetime
 
+FAUST_LOG = logging.getLogger("faust")  # for our subclasses of Faust's, or its words would be logged as ours
+
 
 class _Lines(logging.Formatter):
     def __init__(self, as_json: bool) -> None:

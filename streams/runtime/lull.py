@@ -2,7 +2,7 @@
 
 import time
 
-from pagefold.streams.runtime.consumer import Batch
+from pagefold.streams.runtime.batch import Batch
 
 _PAUSE_SECONDS = 3.0
 _BUSY_SECONDS = 300.0

@@ -1,14 +1,15 @@
 """Finds the event that breaks a stage, so that it becomes a dead letter instead of a crash loop.
 
 An exception is narrowed down by halving the batch. An event that ends the whole process, by a fault in
-a native library, a hang or a lack of memory, is found by the note that each attempt leaves in the store.
+a native library, a hang or a lack of memory, is found by the note that an attempt leaves in the store.
+Such an event comes back to the next worker, so only input that a worker inherits needs these notes.
 """
 
 import logging
 import time
 import uuid
 from collections.abc import Awaitable, Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from itertools import groupby
 from typing import Generic, TypeVar
 
@@ -17,13 +18,14 @@ from aiokafka import ConsumerRecord
 
 from pagefold.schemas.errors import PagefoldError, RefusedError
 from pagefold.store.base import Store, StoreUnavailableError
+from pagefold.streams.runtime.batch import Batch
 
-log = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 Item = TypeVar("Item")
 Position = tuple[str, int, int, int]  # topic, partition, offset, and index within the message
 
-# One death may be anything. After two in batches an event goes alone, and after two more it is refused.
+# One death may be anything. After two notes an event goes alone, and after two more it is refused.
 _DEATHS_FOR_PROOF = 2
 _NOTE_SECONDS = 86_400
 _CHORE: Position = ("", 0, 0, 0)
@@ -54,16 +56,18 @@ class Quarantine(Generic[Item]):
         self._key = uuid.uuid4().bytes
         self._left_behind: dict[bytes, _Note] = {}
         self._epoch: int | None = None
+        self._wary = True
 
     async def handle(
         self,
+        batch: Batch,
         items: Sequence[Item],
-        epoch: int,
         work: Callable[[Sequence[Item]], Awaitable[None]],
         refuse: Callable[[Item, str], Awaitable[None]],
     ) -> None:
         """Gives each item to `work`, in order, or else to `refuse`. `work` does its risky part `watching`."""
-        self._read_notes(epoch)
+        self._read_notes(batch.epoch)
+        self._wary = batch.inherited
         runs = groupby(items, self._is_suspect) if self._left_behind else [(False, iter(items))]
         for suspect, run in runs:
             if not suspect:
@@ -75,23 +79,33 @@ class Quarantine(Generic[Item]):
                 else:
                     await self._narrow_down([item], work, refuse)
 
-    async def chore(self, epoch: int, work: Callable[[], Awaitable[None]]) -> None:
+    async def chore(self, batch: Batch, work: Callable[[], Awaitable[None]]) -> None:
         """Work that no event causes, `watching` no items. If it breaks the stage, it is left undone."""
-        self._read_notes(epoch)
+        self._read_notes(batch.epoch)
         deaths = [key for key, note in self._left_behind.items() if note.covers(_CHORE)]
         if len(deaths) >= 2 * _DEATHS_FOR_PROOF:
-            log.error("workers crashed or hung each time they settled, so for a day they don't")
+            _log.error("workers crashed or hung each time they settled, so for a day they don't")
             return
         try:
             await work()
         except _HandlingError as failure:
-            log.error("settling failed, which is a fault in pagefold", exc_info=failure.__cause__)
+            _log.error("settling failed, which is a fault in pagefold", exc_info=failure.__cause__)
         if deaths:  # they had other causes
             self._store.write({self._table: dict.fromkeys(deaths)})
             self._epoch = None
 
     @contextmanager
     def watching(self, items: Sequence[Item]) -> Iterator[None]:
+        with self._noted(items) if self._wary or not items else nullcontext():
+            try:
+                yield
+            except Exception as error:
+                if isinstance(error, PagefoldError) and not isinstance(error, RefusedError):
+                    raise
+                raise _HandlingError from error
+
+    @contextmanager
+    def _noted(self, items: Sequence[Item]) -> Iterator[None]:
         partitions = groupby(map(self._position_of, items), key=lambda position: position[:2])
         spans = [(positions[0], positions[-1]) for positions in (list(each) for _, each in partitions)]
         note = _Note(
@@ -100,10 +114,6 @@ class Quarantine(Generic[Item]):
         self._store.write({self._table: {self._key: msgspec.msgpack.encode(note)}})
         try:
             yield
-        except Exception as error:
-            if isinstance(error, PagefoldError) and not isinstance(error, RefusedError):
-                raise
-            raise _HandlingError from error
         finally:
             with suppress(StoreUnavailableError):  # the next attempt replaces the note
                 self._store.write({self._table: {self._key: None}})
@@ -124,7 +134,7 @@ class Quarantine(Generic[Item]):
             for half in items[: len(items) // 2], items[len(items) // 2 :]:
                 await self._narrow_down(half, work, refuse)
             return None
-        log.error("an event can't be handled, which is a fault in pagefold", exc_info=cause)
+        _log.error("an event can't be handled, which is a fault in pagefold", exc_info=cause)
         return await refuse(items[0], f"pagefold failed on it: {type(cause).__name__}: {cause}")
 
     def _read_notes(self, epoch: int) -> None:

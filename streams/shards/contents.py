@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from pagefold.schemas.records import Change, Replacement, key_of, page_origin
+from pagefold.entities.admission import as_stored
+from pagefold.schemas.records import Change, Renewal, Replacement, key_of
 from pagefold.stages.match import MatchStage
 from pagefold.stages.outcome import Outcome
 from pagefold.streams.cluster import Cluster
@@ -39,10 +40,7 @@ def stored_changes(stage: MatchStage) -> Iterator[Change]:
             record = records.get(row.number or 0)
             if not (record and record.url):  # else it comes with its page
                 yield Replacement(origin, row.stamp, [record] if record else [])
-    for origin, page in ledger.pages.scan():
-        numbers = [row.number for row in ledger.keys.get_many(page.keys) if row and row.number]
-        own = [
-            each for each in ledger.read_records(numbers) if each and page_origin(each.url or "") == origin
-        ]
-        yield Replacement(origin, page.stamp, own, page.generation)
+    pages = (Renewal(origin, page.stamp) for origin, page in ledger.pages.scan())
+    while renewals := list(islice(pages, _ROWS_PER_READ)):
+        yield from as_stored(ledger, renewals)
     yield from stage.decisions

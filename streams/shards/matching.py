@@ -13,11 +13,11 @@ from pagefold.schemas.events import DeadLetter
 from pagefold.stages.match import MatchStage
 from pagefold.stages.outcome import Outcome
 from pagefold.streams.changes import Entry, decode_entries
-from pagefold.streams.dead_letters import letter_for_change
 from pagefold.streams.entry import place_of
 from pagefold.streams.publishing import Message
+from pagefold.streams.refusing import letter_for_change
 from pagefold.streams.runtime import metrics
-from pagefold.streams.runtime.consumer import Batch
+from pagefold.streams.runtime.batch import Batch
 from pagefold.streams.runtime.lull import Lull
 from pagefold.streams.runtime.quarantine import Quarantine
 from pagefold.streams.runtime.worker import Worker
@@ -25,7 +25,7 @@ from pagefold.streams.shards.mirror import Checkpoint
 from pagefold.streams.shards.steps import apply_entries, step_messages
 from pagefold.streams.shards.writer import ShardWriter
 
-log = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 
 class _Item(NamedTuple):
@@ -59,12 +59,10 @@ class Matching:
             ]
             for start in range(0, len(items), self._worker.batch):
                 part = items[start : start + self._worker.batch]
-                await self._quarantines[shard].handle(
-                    part, batch.epoch, partial(self._fold, shard), self._refuse
-                )
+                await self._quarantines[shard].handle(batch, part, partial(self._fold, shard), self._refuse)
         if self._lull.is_due(batch):
             for shard in shards:
-                await self._quarantines[shard].chore(batch.epoch, partial(self._fold, shard, []))
+                await self._quarantines[shard].chore(batch, partial(self._fold, shard, []))
             self._lull.end()
 
     async def close(self) -> None:
@@ -79,7 +77,7 @@ class Matching:
             await writer.take_over()
             await writer.load(MatchStage(self._cluster.config, store, shard, published=True))
             await writer.catch_up(self._on_progress)
-            log.info("match: shard %d goes on from commit %d", shard, writer.checkpoint.number)
+            _log.info("match: shard %d goes on from commit %d", shard, writer.checkpoint.number)
             _report(writer.stage, Outcome())
         return self._writers[shard]
 

@@ -6,6 +6,7 @@ Every transaction of a shard ends with a checkpoint there, which tells whether a
 from collections.abc import Iterator
 
 import msgspec
+from msgspec.json import encode
 
 from pagefold.entities.ledger import Ledger
 from pagefold.entities.sharing import Claim
@@ -17,7 +18,6 @@ from pagefold.streams.reading import Reader, read_table
 from pagefold.streams.shards.outputs import pair_key
 
 _CHECKPOINT = b"checkpoint"  # every origin holds a NUL, and every pair or claim starts with a bracket
-_encode = msgspec.json.Encoder().encode
 
 
 class Checkpoint(msgspec.Struct, frozen=True):
@@ -32,7 +32,7 @@ class Checkpoint(msgspec.Struct, frozen=True):
 
 
 def checkpoint_message(cluster: Cluster, shard: int, checkpoint: Checkpoint) -> Message:
-    return Message(cluster.topics.mirror, _CHECKPOINT, _encode(checkpoint), shard)
+    return Message(cluster.topics.mirror, _CHECKPOINT, encode(checkpoint), shard)
 
 
 async def read_checkpoint(cluster: Cluster, shard: int) -> Checkpoint | None:
@@ -44,12 +44,12 @@ async def read_checkpoint(cluster: Cluster, shard: int) -> Checkpoint | None:
 
 def change_message(cluster: Cluster, shard: int, change: Change) -> Message:
     key = pair_key(change.left, change.right) if isinstance(change, Decision) else change.origin.encode()
-    return Message(cluster.topics.mirror, key, _encode(change), shard)
+    return Message(cluster.topics.mirror, key, encode(change), shard)
 
 
 def claim_message(cluster: Cluster, shard: int, claim: Claim) -> Message:
-    value = None if claim.strength is None else _encode(claim)
-    return Message(cluster.topics.mirror, _encode((claim.shard, claim.key)), value, shard)
+    value = None if claim.strength is None else encode(claim)
+    return Message(cluster.topics.mirror, encode((claim.shard, claim.key)), value, shard)
 
 
 def mirror_messages(cluster: Cluster, ledger: Ledger, outcome: Outcome) -> Iterator[Message]:

@@ -11,8 +11,8 @@ from pagefold.stages.match import MatchStage
 from pagefold.stages.outcome import Outcome
 from pagefold.streams.changes import Entry, Parted, Recheck, to_shard
 from pagefold.streams.cluster import Cluster
-from pagefold.streams.dead_letters import letter_for_change
 from pagefold.streams.publishing import Message
+from pagefold.streams.refusing import letter_for_change
 from pagefold.streams.shards.mirror import claim_message
 from pagefold.streams.shards.outputs import membership_messages
 

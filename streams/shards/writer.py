@@ -16,13 +16,13 @@ from pagefold.schemas.errors import PagefoldError
 from pagefold.stages.match import MatchStage
 from pagefold.store.base import Store
 from pagefold.streams.cluster import Cluster
-from pagefold.streams.dead_letters import publish_fitted
-from pagefold.streams.publishing import Message, Publisher
+from pagefold.streams.publishing import Message
+from pagefold.streams.runtime.outlet import Outlet
 from pagefold.streams.shards import mirror
 from pagefold.streams.shards.contents import all_messages
 from pagefold.streams.shards.mirror import Checkpoint
 
-log = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 OUTBOXES = "outboxes"
 _MESSAGES_PER_TRANSACTION = 5000
@@ -46,7 +46,7 @@ class ShardWriter:
         self.shard = shard
         self._cluster = cluster
         self._store = store
-        self._publisher = Publisher(cluster, transactional_id=f"{cluster.group('match')}.{shard}")
+        self._outlet = Outlet(cluster, "match", transactional_id=f"{cluster.group('match')}.{shard}")
         self._outbox = Outbox()
         self.published: Checkpoint | None = None
         topics = cluster.topics
@@ -59,13 +59,13 @@ class ShardWriter:
 
     async def take_over(self) -> Self:
         """Fences the last writer off Kafka, and only then looks at how far it got."""
-        await self._publisher.open()
+        await self._outlet.open()
         self.published = await mirror.read_checkpoint(self._cluster, self.shard)
         self._whole = tuple(each for each in self._wanted if self.published and each in self.published.whole)
         return self
 
     async def close(self) -> None:
-        await self._publisher.close()
+        await self._outlet.close()
 
     __aenter__ = take_over
 
@@ -79,9 +79,7 @@ class ShardWriter:
         self._outbox = msgspec.msgpack.decode(row, type=Outbox) if row else Outbox()
         if self.published and not 0 <= self.checkpoint.number - self.published.number <= 1:
             # A rival may just have moved on since we looked. If so, we are fenced, and this fails.
-            await self._publisher.publish(
-                [mirror.checkpoint_message(self._cluster, self.shard, self.published)]
-            )
+            await self._outlet.publish([mirror.checkpoint_message(self._cluster, self.shard, self.published)])
             found = f"is at commit {self.checkpoint.number:,} of" if row else "holds nothing of"
             raise OutOfStepError(
                 f"{self._store.name} {found} shard {self.shard}, but Kafka is at its commit "
@@ -98,7 +96,7 @@ class ShardWriter:
         if self.checkpoint.number > (self.published.number if self.published else 0):
             await self.publish()
         if self._whole != self._wanted:
-            log.info("shard %d: Kafka lacks what was stored before, so all of that is published", self.shard)
+            _log.info("shard %d: Kafka lacks what was stored before, so all of that is published", self.shard)
             self.commit([], self.checkpoint)  # from here on, only workers may change the store
             everything = all_messages(self._cluster, self.stage)
             while part := list(islice(everything, _MESSAGES_PER_TRANSACTION)):
@@ -127,5 +125,5 @@ class ShardWriter:
     async def _transact(self, messages: list[Message]) -> None:
         checkpoint = msgspec.structs.replace(self.checkpoint, whole=self._whole)
         last = mirror.checkpoint_message(self._cluster, self.shard, checkpoint)
-        await publish_fitted(self._publisher, [*messages, last], "match")
+        await self._outlet.publish([*messages, last])
         self.published = checkpoint

@@ -38,8 +38,10 @@ def test_a_redis_that_may_evict_keys_is_refused(pipeline, own_redis):
 def test_a_worker_without_its_redis_is_alive_but_not_ready_and_still_stops_when_told(pipeline, own_redis):
     worker = pipeline.start()
     own_redis.stop()
+    pipeline.wait_for(
+        lambda: f"extract: {own_redis.url}" in worker.get("/ready")[1], "it to name its trouble"
+    )
     pipeline.send([record("a", KETTLE)])
-    pipeline.wait_for(lambda: own_redis.url in worker.get("/ready")[1], "the worker to name its trouble")
     assert (worker.get("/ready")[0], worker.get("/live")[0]) == (503, 200)
     assert worker.stop(signal.SIGTERM) == 0
     assert pipeline.report().stages["extract"].lag == 1

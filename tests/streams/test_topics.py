@@ -5,6 +5,7 @@ from pagefold.schemas.errors import PagefoldError
 from pagefold.streams.publishing import Message, Publisher
 from pagefold.streams.reading import Reader
 from pagefold.streams.topics import ensure_topics
+from tests.streams.transactions import abort_a_transaction
 from tests.support.command import json_lines
 from tests.support.pipeline import FIELDS
 
@@ -16,7 +17,15 @@ def create(pipeline, name, partitions=1, **settings):
 async def test_missing_topics_are_created_and_tables_are_compacted(pipeline):
     layout = await ensure_topics(pipeline.cluster)
     compacted = {name.split(".")[1] for name, facts in layout.items() if facts.cleanup_policy == "compact"}
-    assert compacted == {"entities", "memberships", "reviews", "sources", "decisions", "mirror"}
+    assert compacted == {
+        "entities",
+        "memberships",
+        "reviews",
+        "sources",
+        "decisions",
+        "mirror",
+        "dead-letters-done",
+    }
     assert layout[f"{pipeline.prefix}.pages"].most_bytes > pipeline.cluster.config.limits.event_bytes
 
 
@@ -55,11 +64,7 @@ async def test_a_fenced_writer_publishes_nothing_and_the_last_committed_record_i
     topic = f"{pipeline.prefix}.mirror"
     async with Publisher(pipeline.cluster, pipeline.prefix) as old:
         await old.publish([Message(topic, b"key", b"1")])
-        await old._producer.begin_transaction()
-        await old._send(topic, 0, [Message(topic, b"key", b"2")] * 100)
-        async with Publisher(pipeline.cluster, pipeline.prefix):
-            with pytest.raises(PagefoldError), pipeline.cluster.explaining_errors():
-                await old._producer.commit_transaction()
+    await abort_a_transaction(pipeline, topic)
     async with Reader.open(pipeline.cluster, topic) as reader:
         assert (await reader.last()).value == b"1"
 

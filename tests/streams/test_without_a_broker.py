@@ -14,6 +14,7 @@ from pagefold.store import open_store
 from pagefold.streams.changes import decode_entries, route, shard_of
 from pagefold.streams.cluster import Cluster
 from pagefold.streams.entry import entry_headers, to_arrival
+from pagefold.streams.runtime.batch import Batch
 from pagefold.streams.runtime.quarantine import Quarantine
 from pagefold.streams.shards.mirror import Checkpoint
 from tests.streams.shards import NEVER_CONTACTED
@@ -104,7 +105,7 @@ async def test_settling_is_given_up_only_after_deaths_in_a_row():
             abandoned.append(Quarantine(store, "stage", tuple).watching([]))
             abandoned[-1].__enter__()
         work = AsyncMock()
-        await Quarantine(store, "stage", tuple).chore(0, work)
+        await Quarantine(store, "stage", tuple).chore(Batch(0), work)
         return work.called
 
     abandoned = []
@@ -142,7 +143,7 @@ async def test_only_poison_is_refused_however_much_of_it_a_batch_holds(kinds):
             quarantine = Quarantine(store, "stage", lambda item: ("topic", 0, item, 0))
             done.clear()
             try:
-                await quarantine.handle(range(len(kinds)), 0, work, refuse)
+                await quarantine.handle(Batch(0), range(len(kinds)), work, refuse)
                 break
             except Death:
                 continue
