@@ -2,6 +2,7 @@
 
 from faust.types import StreamT
 
+from pagefold.matching.methods import prepare_method
 from pagefold.streams.runtime.app import StageApp
 from pagefold.streams.runtime.batch import Batch
 from pagefold.streams.runtime.worker import Worker
@@ -9,6 +10,7 @@ from pagefold.streams.shards.matching import Matching
 
 
 def build(worker: Worker) -> StageApp:
+    prepare_method(worker.cluster.config)  # before it joins its group, so that no batch waits for it
     app: StageApp = StageApp(worker, "match", Matching(worker, on_progress=lambda: app.health.beat()))
 
     @app.agent(app.batches_of(worker.cluster.topics.changes))

@@ -8,6 +8,7 @@ import sys
 import urllib.error
 import urllib.request
 from contextlib import ExitStack, closing
+from functools import cache
 from itertools import count
 from pathlib import Path
 
@@ -68,6 +69,7 @@ class Pipeline(Topics):
         self._numbers = count()
         self._stack = ExitStack()
         self.configure()
+        _compile_matching()
 
     def __enter__(self):
         return self
@@ -184,6 +186,15 @@ class Pipeline(Topics):
         self.wait_for(
             lambda: all(each.settled for each in self.report().stages.values()), "the workers to finish"
         )
+
+
+@cache
+def _compile_matching():
+    """Here and once, or every worker that starts before the first has finished would."""
+    from pagefold.matching.methods import prepare_method
+    from pagefold.schemas.config import Config
+
+    prepare_method(Config())
 
 
 def groups_of(entities):
