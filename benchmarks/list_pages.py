@@ -13,17 +13,21 @@ from base64 import b64decode
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from time import process_time
+from typing import get_args
 
 from pagefold.extraction.extractor import Extractor
 from pagefold.extraction.lists import find_list, list_records
 from pagefold.extraction.naming.choosing import name_columns
 from pagefold.extraction.naming.columns import named_rows
+from pagefold.extraction.shapes import shape_fit
 from pagefold.schemas.config import Config
 from pagefold.schemas.config.loading import parse_config
 from pagefold.schemas.events import Page, Stamp
+from pagefold.schemas.field_types import FieldType
 from pagefold.store import open_store
 from pagefold.web.document import parse_page
 
+OF_EVERY_TYPE = "Ann, 2026-03-01, $5, ann@a.example, in stock"
 CONFIGS = {
     "no fields": parse_config({}),
     "three fields": parse_config({"fields": {"name": "title", "price": "price", "date": "date"}}),
@@ -67,6 +71,14 @@ def extract_in_stream(pages: Sequence[Page], config: Config) -> tuple[int, float
     return sum({page.url: len(page.records) for page in extracted}.values()), seconds
 
 
+def warm_up(config: Config) -> None:
+    """What a process does once: load the decoder, labels and public suffixes, and compile patterns."""
+    first = generated_page(5)
+    extract_in_stream([first, Page(f"{first.url}/2", b"<p>Not yet decoded</p>", Stamp(0, 0))], config)
+    for kind in get_args(FieldType):
+        shape_fit(OF_EVERY_TYPE, kind)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path, nargs="?")
@@ -74,9 +86,7 @@ def main() -> None:
     parser.add_argument("--stream", action="store_true", help="time the whole extractor")
     arguments = parser.parse_args()
     config, run = CONFIGS[arguments.config], extract_in_stream if arguments.stream else extract
-    # What a process does once: load the decoder, labels and public suffixes, and compile patterns.
-    first = generated_page(5)
-    extract_in_stream([first, Page(f"{first.url}/2", b"<p>Not yet decoded</p>", Stamp(0, 0))], config)
+    warm_up(config)
     if arguments.data:
         files = sorted(arguments.data.glob("pages/list/*/pages.jsonl.xz"))
         pages = [page for path in files for page in read_pages(path)]

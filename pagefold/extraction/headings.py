@@ -5,11 +5,11 @@ import re
 from rapidfuzz import fuzz
 from selectolax.lexbor import LexborNode
 
+from pagefold.extraction.naming.known import plain
 from pagefold.web.document import Document, per_document
 from pagefold.web.text import brief_text_of, tidy
 
 _TITLE_SEPARATOR = re.compile(r"\s+(?:[-–—|·•»›:/]|::)\s+|\s*[|｜_]\s*|(?<=[^\x00-\u2fff])[-–—]+")
-_NOT_WORD = re.compile(r"[\W_]+")
 _LONGEST_NAME = 300
 _MOST_HEADINGS = 120
 _NAME_LIKE = (
@@ -17,10 +17,15 @@ _NAME_LIKE = (
     '[class*="product" i][class*="title" i], [id*="title" i], [id*="name" i], [class~="title" i]'
 )
 SAME_NAME = 0.85
+# A heading scores by how much of the title it repeats, from 0 to 1, and by these.
+_TAG_SCORES = {"h1": 0.6, "h2": 0.1}
+_LOGO_COST = 0.4
+_SEARCHES = (("h1", 0.9), (f"body :is({_NAME_LIKE})", 0.5))  # a selector, and the score that is enough
+_LEAST_ECHO = 0.55  # texts have this much in common by chance
 
 
 def name_key(text: str) -> str:
-    return _NOT_WORD.sub("", text[:_LONGEST_NAME].casefold())
+    return plain(text[:_LONGEST_NAME])
 
 
 def likeness(left: str, right: str) -> float:
@@ -73,9 +78,9 @@ def main_heading(document: Document) -> LexborNode | None:
         if not key or len(text) > _LONGEST_NAME or is_site_name(text, document):
             return 0.0
         echo = max((_echo(key, title) for title in titles), default=0.0)
-        return echo + {"h1": 0.6, "h2": 0.1}.get(node.tag or "", 0.0) - 0.4 * _is_logo(node)
+        return echo + _TAG_SCORES.get(node.tag or "", 0.0) - _LOGO_COST * _is_logo(node)
 
-    for selector, enough in (("h1", 0.9), (f"body :is({_NAME_LIKE})", 0.5)):
+    for selector, enough in _SEARCHES:
         scored = [(score(node), node) for node in document.tree.css(selector)[:_MOST_HEADINGS]]
         best = max(scored, key=lambda pair: pair[0], default=None)
         if best and best[0] >= enough:
@@ -88,7 +93,7 @@ def _echo(key: str, title: str) -> float:
     if key in title:
         return min(1.0, 2 * len(key) / len(title)) * (1.0 if title.startswith(key) else 0.9)
     ratio = fuzz.ratio(key, title[: len(key) * 3 // 2]) / 100
-    return ratio * min(1.0, 2 * len(key) / len(title)) if ratio > 0.55 else 0.0
+    return ratio * min(1.0, 2 * len(key) / len(title)) if ratio > _LEAST_ECHO else 0.0
 
 
 def _is_logo(node: LexborNode) -> bool:

@@ -1,7 +1,8 @@
-"""Ids for a page's records, which survive a recrawl that reorders the rows or changes their prices."""
+"""A page's records from its rows. Their ids survive a recrawl that reorders them or changes their prices."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from typing import TypeVar
 
 from xxhash import xxh3_64_hexdigest
 
@@ -9,6 +10,8 @@ from pagefold.extraction.shapes import shape_fit
 from pagefold.schemas.field_types import FieldType
 from pagefold.schemas.records import RawRecord, Texts
 from pagefold.web.urls import canonical_url
+
+T = TypeVar("T")
 
 _CHANGEABLE: tuple[FieldType, ...] = ("number", "date", "price", "availability")  # the quickest test first
 _LONGEST_CHANGEABLE = 50
@@ -23,6 +26,11 @@ def one_or_many(texts: list[str]) -> Texts:
     """The distinct texts, in order: a field is a list only where it repeats."""
     distinct = list(dict.fromkeys(texts))
     return distinct[0] if len(distinct) == 1 else distinct
+
+
+def spread(rows: Sequence[T], most: int) -> Sequence[T]:
+    """A sample from all over the rows."""
+    return rows[:: 1 + len(rows) // most]
 
 
 def own_record(page_url: str, fields: dict[str, Texts], step: str) -> RawRecord:

@@ -87,6 +87,19 @@ def test_odd_names_and_values_stay_text_in_the_config(pagefold, tmp_path):
     assert entity["fields"]["名称"] == "青禾茶壶"
 
 
+def test_a_field_that_both_records_and_pages_have_is_proposed_once(pagefold, tmp_path):
+    card = CARD.replace("</div>", "<p>Workshop phone: 0113 555 010{n}</p></div>")
+    events = [{"url": "https://shop.example/", "html": each(card)}, {"workshop_phone": "0113 555 0109"}]
+    pagefold("init", write_json_lines(tmp_path / "events.jsonl", events))
+    assert saved(tmp_path)["fields"]["workshop_phone"] == "phone"
+
+
+def test_a_table_after_many_pages_is_sampled_too(pagefold, tmp_path):
+    pages = [{"url": f"https://shop{n}.example/", "html": "<p>"} for n in range(201)]
+    pagefold("init", write_json_lines(tmp_path / "pages.jsonl", pages), people(tmp_path))
+    assert "date_of_birth" in saved(tmp_path)["fields"]
+
+
 def test_an_existing_config_is_replaced_only_when_asked(pagefold, tmp_path):
     assert "--force" in pagefold("init", people(tmp_path), config="# mine", exit_code=1).stderr
     assert "[fields]" in pagefold("init", "people.csv", "--config", "-").stdout

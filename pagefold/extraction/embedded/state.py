@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from pagefold.extraction.asides import is_aside
 from pagefold.extraction.embedded.items import Item, as_text, each, items_in
 from pagefold.extraction.embedded.scripts import other_scripts
 from pagefold.extraction.headings import heading_text, name_key, page_names
@@ -21,7 +22,6 @@ from pagefold.extraction.labels import (
     shares_concept,
     words_of,
 )
-from pagefold.extraction.regions import is_aside
 from pagefold.extraction.rows import one_or_many
 from pagefold.extraction.shapes import shape_fit
 from pagefold.schemas.config.fields import FieldSpec

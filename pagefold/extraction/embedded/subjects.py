@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborNode
 
+from pagefold.extraction.asides import is_aside, lies_aside
 from pagefold.extraction.embedded.items import Item, first_text, items_in, name_of, types_of
 from pagefold.extraction.embedded.mapping import kind_of
 from pagefold.extraction.embedded.markup import attribute_items, json_ld_items
@@ -19,7 +20,6 @@ from pagefold.extraction.headings import (
     names_page,
 )
 from pagefold.extraction.labels import Fields, concept_of
-from pagefold.extraction.regions import is_aside, lies_aside
 from pagefold.schemas.errors import RefusedError
 from pagefold.web.document import Document, per_document
 from pagefold.web.urls import absolute_url, canonical_url

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,9 +10,10 @@ from msgspec.structs import replace
 from pagefold.extraction.labels import is_known_label
 from pagefold.extraction.lists.alignment import Slot, align
 from pagefold.extraction.lists.outline import BOLD, CELLS, TEXT, Attributes, Node, text_node
-from pagefold.extraction.lists.regions import Row
-from pagefold.extraction.lists.tables import align_cells, headings
+from pagefold.extraction.lists.scoring import Row
+from pagefold.extraction.lists.tables import align_cells, slot_headings
 from pagefold.extraction.lists.traits import is_about_another
+from pagefold.extraction.rows import spread
 from pagefold.schemas.records import Texts
 from pagefold.web.text import BLOCK_TAGS, tidy
 
@@ -38,6 +38,7 @@ _MOST_PARTS = 12  # of a line of text
 _LABELLED_PARTS = 4  # a label over an element with more parts is about none of them
 _PROSE_MASS = 80
 _REGULAR = 0.8  # the share of rows that a part of free text must be in, to be a field
+_RUNNING = 1 / 3  # the share of rows that must read as one text, for all to be read so
 _RAREST = 0.04  # the share of rows that any field must be in
 _RAREST_UNMARKED = 0.1  # and one without a class or a label
 
@@ -58,7 +59,7 @@ class Place(Struct, frozen=True, gc=False):
     @property
     def names(self) -> str:
         """What the page calls it: its label and nearest classes."""
-        return " ".join((self.label, *self.hints[:3]))
+        return " ".join((self.label, *self.hints[:_HINTING_CLASSES]))
 
 
 class Reading(Struct, eq=False, gc=False):
@@ -85,8 +86,8 @@ def read_columns(rows: list[Row], header: Node | None) -> list[Reading]:
     return readings
 
 
-def _sample(nodes: Nodes) -> list[Node]:
-    return list(islice(nodes.values(), 0, None, 1 + len(nodes) // _SAMPLE))
+def _sample(nodes: Nodes) -> Sequence[Node]:
+    return spread(list(nodes.values()), _SAMPLE)
 
 
 def _whole_texts(nodes: Nodes) -> dict[int, Texts]:
@@ -99,7 +100,7 @@ def _read_children(children: Children, place: Place, header: Node | None = None)
         slots = align_cells(children)
     else:
         slots = align({row: nodes[:_MOST_CHILDREN] for row, nodes in children.items()})
-    heading_of = headings(header, children, slots) if header else {}
+    heading_of = slot_headings(header, children, slots) if header else {}
     turns: dict[str, int] = {}
     label = place.label if len(slots) <= _LABELLED_PARTS else ""
     for slot in slots:
@@ -138,7 +139,8 @@ def _label_in(slot: Slot) -> str:
 
 def _entered(place: Place, nodes: Nodes, model: Node) -> Place:
     attributes = model.attributes
-    names = _hints(attributes.get("itemprop"), attributes.get("class"))
+    classes = (attributes.get("class") or "").split()[:_HINTING_CLASSES]
+    names = (*(attributes.get("itemprop") or "").split(), *classes)
     return replace(
         place,
         hints=(LIST_PRICE,) * (model.tag in _STRUCK) + names + place.hints,
@@ -146,10 +148,6 @@ def _entered(place: Place, nodes: Nodes, model: Node) -> Place:
         in_bold=place.in_bold or model.tag in BOLD,
         anchors=nodes if model.tag == "a" else place.anchors,
     )
-
-
-def _hints(properties: str | None, classes: str | None) -> tuple[str, ...]:
-    return (*(properties or "").split(), *(classes or "").split()[:_HINTING_CLASSES])
 
 
 def _read_repeats(slot: Slot, place: Place) -> Iterator[Reading]:
@@ -184,7 +182,9 @@ def _are_buttons(nodes: Nodes, place: Place, model: Node) -> bool:
 
 def _read_several_texts(nodes: Nodes, place: Place) -> Iterator[Reading]:
     sample = _sample(nodes)
-    children: Children = {row: node.children or [text_node(node.source, node.first_text)] for row, node in nodes.items()}
+    children: Children = {
+        row: node.children or [text_node(node.source, node.first_text)] for row, node in nodes.items()
+    }
     if not _is_running_text(sample):
         yield from _read_children(children, place)
         return
@@ -194,13 +194,19 @@ def _read_several_texts(nodes: Nodes, place: Place) -> Iterator[Reading]:
         yield Reading(place, {row: node.first_text for row, node in nodes.items()})
         return
     yield whole
-    if place.wholes == _MOST_WHOLES or all(map(_SPLIT_NUMBER.fullmatch, map(str, whole.values.values()))):
-        return
-    place = replace(place, wholes=place.wholes + 1)
+    is_one_number = all(map(_SPLIT_NUMBER.fullmatch, map(str, whole.values.values())))
+    if place.wholes < _MOST_WHOLES and not is_one_number:
+        is_long = sum(node.mass for node in sample) > _PROSE_MASS * len(sample)
+        yield from _read_parts(whole, children, is_long)
+
+
+def _read_parts(whole: Reading, children: Children, is_long: bool) -> Iterator[Reading]:
+    """Marks the whole as joined, if its parts turn out to be fields."""
+    place = replace(whole.place, wholes=whole.place.wholes + 1)
     shapes = Counter(tuple([child.tag for child in each]) for each in children.values())
     usual, count = shapes.most_common(1)[0]
     is_regular = count >= _REGULAR * len(children) and len(usual) > 1 and set(usual) != {"p"}
-    is_prose = sum(node.mass for node in sample) > _PROSE_MASS * len(sample) or usual == ("p",)
+    is_prose = is_long or usual == ("p",)
     is_highlighted = (place.anchors or place.in_heading) and all(map(_EMPHASIS.issuperset, shapes))
     if is_regular or not (is_prose or is_highlighted or max(map(len, shapes)) > _MOST_PARTS):
         tags = {tag for shape in shapes for tag in shape}
@@ -211,14 +217,14 @@ def _read_several_texts(nodes: Nodes, place: Place) -> Iterator[Reading]:
         yield from _read_children(children, place)
 
 
-def _is_running_text(sample: list[Node]) -> bool:
+def _is_running_text(sample: Sequence[Node]) -> bool:
     """Whether the elements read as a line or as paragraphs, rather than as boxes of fields."""
 
     def runs_on(node: Node) -> bool:
         blocks = (child for child in node.children if child.tag in BLOCK_TAGS)
         return 2 * sum(box.mass for box in blocks if box.tag not in _PARAGRAPHS or box.role) < node.mass
 
-    return sum(map(runs_on, sample)) * 3 >= len(sample)
+    return sum(map(runs_on, sample)) >= _RUNNING * len(sample)
 
 
 def _regular_children(children: Children) -> Children:

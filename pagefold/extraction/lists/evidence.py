@@ -6,12 +6,13 @@ from itertools import dropwhile, islice, pairwise
 from math import log, log1p
 from typing import NamedTuple
 
+from pagefold.extraction.asides import is_aside
 from pagefold.extraction.embedded.scripts import json_ld_scripts
 from pagefold.extraction.labels import is_known_label, split_label
 from pagefold.extraction.lists.main_region import Placed, around, stands_aside
 from pagefold.extraction.lists.outline import Node
-from pagefold.extraction.lists.regions import Region, Row
-from pagefold.extraction.regions import is_aside
+from pagefold.extraction.lists.scoring import Region, Row
+from pagefold.extraction.rows import spread
 from pagefold.extraction.shapes import PLAIN_FIT, shape_fit
 from pagefold.web.document import Document
 
@@ -30,17 +31,22 @@ _ITEM_JSON = re.compile(rf'"@type"\s*:\s*"(?:{_ITEM_TYPES})"')
 _ITEM_SCOPE = re.compile(rf"/(?:{_ITEM_TYPES})$")
 _ITEM_GRAPH = re.compile(r"(?:og:)?(?:product(?:\.item)?|book|movie|video\.\w+|restaurant\S*)")
 _SMALL = 0.02  # of a page's text: smaller elements are not searched for side boxes
+_TINY = 0.005  # and these are not asked whether they are one
 _HEADING_MASS = 80
 _PAGER_MASS = 400
 _NEAR = 4  # elements on each side of the region, in which its pager is sought
 _SAMPLE = 6
 _LEAD_TEXTS = 60
+_LABELLED_ROWS = 60  # in which labels are looked for
+_CONTACT_TEXTS = 10  # of a row, in which a phone or an address is looked for
+_CONTACT_LENGTHS = range(9, 80)
 _MANY_ROWS = 10
 _MANY_FIELDS = 6
 _PAIR_FIELDS = 3  # a label and a value have no more
 _SHORT = 25  # a label, a price or a pager's link is shorter
 _TERSE = 6  # characters a text
 _MENU_SHARE = 0.7
+_LINKS_A_FIELD = 3  # more make a row a menu of its own
 _FLOOR = 100  # of text, so that a few words tip no ratio
 _WIDEST_RATIO = 20  # between the region's text and the rest, that still says more
 
@@ -76,13 +82,14 @@ def gather_evidence(placed: Placed, is_declared_item: bool) -> Evidence:
     lead = _after_headline(before)
     lead_mass = sum(content_mass(node, page) for node in lead)
     rest = sum(content_mass(node, page) for node in (*before, *after))
-    sample = region.rows[:: 1 + len(region.rows) // _SAMPLE]
+    sample = spread(region.rows, _SAMPLE)
     nodes = [node for row in region.rows for node in row]
     menu = sum(node.menu_mass for node in nodes)
     texts = sum(node.texts for node in nodes)
     own = region.mass - menu / 2
     is_most = own > 2 * rest and region.mass > 2 * menu
-    is_run_of_links = menu > _MENU_SHARE * region.mass and texts > 3 * region.fields * len(region.rows)
+    has_many_texts = texts > _LINKS_A_FIELD * region.fields * len(region.rows)
+    is_run_of_links = has_many_texts and menu > _MENU_SHARE * region.mass
     are_records = region.fields > 1 or all(row[0].begins_with_link() for row in sample)
     has_pager = any(map(_has_pager, (*before[-_NEAR:], *after[:_NEAR])))
     lead_texts = [text for text in islice(_content_texts(lead, page), _LEAD_TEXTS) if len(text) < _SHORT]
@@ -105,7 +112,7 @@ def gather_evidence(placed: Placed, is_declared_item: bool) -> Evidence:
         price_in_lead=any(
             shape_fit(text, "price") > PLAIN_FIT and _NOT_ZERO.search(text) for text in lead_texts
         ),
-        labels_in_lead=log1p(sum(text.endswith((":", "：")) or is_known_label(text) for text in lead_texts)),
+        labels_in_lead=log1p(sum(map(_reads_as_label, lead_texts))),
     )
 
 
@@ -113,7 +120,7 @@ def _leads_somewhere(row: Row) -> bool:
     if any(node.first("a") for node in row):
         return True
     texts = (inner.first_text for node in row for inner in node.descendants() if not inner.children)
-    short = (text for text in islice(texts, _MANY_ROWS) if _SHORT / 3 < len(text) < _HEADING_MASS)
+    short = (text for text in islice(texts, _CONTACT_TEXTS) if len(text) in _CONTACT_LENGTHS)
     return any(shape_fit(text, kind) > PLAIN_FIT for text in short for kind in ("phone", "email", "address"))
 
 
@@ -121,7 +128,7 @@ def _is_specification(region: Region) -> bool:
     """Whether each row is a label and its value, all of one thing."""
     if region.fields > _PAIR_FIELDS:
         return False
-    rows = region.rows[:_LEAD_TEXTS]
+    rows = region.rows[:_LABELLED_ROWS]
     labels = {row[0].first_text for row in rows if _begins_with_label(row)}
     return len(labels) > 1 and len(labels) * 2 >= len(rows)
 
@@ -131,7 +138,11 @@ def _begins_with_label(row: Row) -> bool:
     if len(text) > 2 * _SHORT or row[0].begins_with_link():
         return False
     is_pair = sum(node.texts for node in row) <= 2
-    return text.endswith((":", "：")) or is_known_label(text) or (is_pair and split_label(text) is not None)
+    return _reads_as_label(text) or (is_pair and split_label(text) is not None)
+
+
+def _reads_as_label(text: str) -> bool:
+    return text.endswith((":", "：")) or is_known_label(text)
 
 
 def _after_headline(before: list[Node]) -> list[Node]:
@@ -142,7 +153,7 @@ def _after_headline(before: list[Node]) -> list[Node]:
 def content_mass(node: Node, page: Node) -> int:
     """The text that is in no menu, footer or side box."""
     mass = node.mass - node.menu_mass
-    if mass < _SMALL * page.mass / 4 or not node.children:
+    if mass < _TINY * page.mass or not node.children:
         return mass
     if stands_aside(node, page):
         return 0

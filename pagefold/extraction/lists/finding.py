@@ -11,7 +11,7 @@ from pagefold.extraction.lists.evidence import content_mass, declares_item, gath
 from pagefold.extraction.lists.main_region import Placed, best_regions
 from pagefold.extraction.lists.outline import Node, read_outline
 from pagefold.extraction.lists.ranking import ranked_columns
-from pagefold.extraction.lists.regions import Row
+from pagefold.extraction.lists.scoring import Row
 from pagefold.extraction.lists.script_arrays import main_array, read_array
 from pagefold.extraction.lists.splitting import with_parts
 from pagefold.extraction.lists.strays import with_strays

@@ -10,7 +10,7 @@ from pagefold.extraction.lists.finding import FoundList, read_region
 from pagefold.extraction.lists.layouts import Layout, is_emptied, layout_of, rows_by, way_to
 from pagefold.extraction.lists.links import anchors_in
 from pagefold.extraction.lists.main_region import Placed
-from pagefold.extraction.lists.regions import Row
+from pagefold.extraction.lists.scoring import Row
 from pagefold.extraction.lists.traits import Table
 from pagefold.store.base import Store
 from pagefold.web.document import Document

@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pagefold.extraction.lists.main_region import Placed, around
 from pagefold.extraction.lists.outline import Node, OutlineReader, read_outline, role_of
-from pagefold.extraction.lists.regions import Row, common_bits, kinds_in, measure
+from pagefold.extraction.lists.scoring import Row, common_bits, kinds_in, measure
 from pagefold.extraction.lists.tables import split_header
 from pagefold.web.text import ancestors_of, shown_texts
 
@@ -90,7 +90,8 @@ def _depth(url: str) -> int:
 
 
 def _is_step(element: LexborNode, step: Step) -> bool:
-    return element.tag == step[0] and step[1] in (None, _mark(element))
+    tag, mark = step
+    return element.tag == tag and (mark is None or mark == _mark(element))
 
 
 def _boxes_by(way: Sequence[Step], body: LexborNode) -> list[LexborNode]:

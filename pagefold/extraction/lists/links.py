@@ -9,7 +9,7 @@ from itertools import takewhile
 
 from pagefold.extraction.lists.columns import Reading
 from pagefold.extraction.lists.outline import Node
-from pagefold.extraction.lists.regions import Row
+from pagefold.extraction.lists.scoring import Row
 from pagefold.extraction.lists.traits import (
     DISTINCT,
     NAME_LIKE,
@@ -19,6 +19,7 @@ from pagefold.extraction.lists.traits import (
     is_about_another,
     names_title,
 )
+from pagefold.extraction.rows import spread
 from pagefold.web.urls import absolute_url, site_of
 
 _ACTION = re.compile(
@@ -31,6 +32,8 @@ _FURTHER = re.compile(
 )
 _PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp)\b", re.IGNORECASE)
 _WEBSITE = re.compile(r"(?i)web ?site|home ?page|visit|www\.|https?://|官网|网站|网址|主页")
+_SAMPLE = 3
+_WITH_WEBSITE = 1 / 3  # the share of rows, in a directory
 _FOLDER = re.compile(r"/([A-Za-z_-]+)(?=/.)")
 
 Links = list[str | None]
@@ -113,9 +116,9 @@ def _joins_unlike_rows(hrefs: Hrefs, kept: dict[Reading, Traits]) -> bool:
 def websites(rows: list[Row], own: Links, base_url: str) -> Links:
     """Where a directory's rows link to their own sites: by a word such as "Website", or by the address."""
     urls: Links = [None] * len(rows)
-    if any(_outside_link(row, base_url) for row in rows[:: 1 + len(rows) // 3]):
+    if any(_outside_link(row, base_url) for row in spread(rows, _SAMPLE)):
         urls = [_outside_link(row, base_url) for row in rows]
-    return urls if urls != own and sum(map(bool, urls)) * 3 >= len(rows) else []
+    return urls if urls != own and sum(map(bool, urls)) >= _WITH_WEBSITE * len(rows) else []
 
 
 def _outside_link(row: Row, base_url: str) -> str | None:

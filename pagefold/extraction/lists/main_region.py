@@ -6,9 +6,10 @@ from functools import lru_cache
 from heapq import heappop, heappush
 from itertools import count
 
+from pagefold.extraction.asides import is_aside
 from pagefold.extraction.lists.outline import TEXT, Node
-from pagefold.extraction.lists.regions import Region, RegionFinder, most_a_region_scores
-from pagefold.extraction.regions import is_aside
+from pagefold.extraction.lists.regions import RegionFinder
+from pagefold.extraction.lists.scoring import Region, most_a_region_scores
 from pagefold.web.text import ancestors_of, is_hidden
 
 _ASIDE_TAGS = frozenset({"nav", "footer", "aside", "dialog", "menu"})

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from pagefold.extraction.labels import is_known_label, name_for_label
 from pagefold.extraction.lists.columns import CUT_OFF, LIST_PRICE, WHOLE_ROW, Reading
 from pagefold.extraction.lists.links import hrefs_of, is_of_another, named_folder, own_links, websites
-from pagefold.extraction.lists.regions import Row
+from pagefold.extraction.lists.scoring import Row
 from pagefold.extraction.lists.traits import (
     DISTINCT,
     NAME_LIKE,
@@ -27,6 +27,9 @@ _WORD = re.compile(r"[^\W_]")
 _LINK_USEFULNESS = 0.5
 _MAIN_USEFULNESS = 0.81  # above that of any column but the title
 _HINTS = 4
+_PRICE_FIT, _DATE_FIT = 0.5, 0.6  # that a column's typical value must pass
+# Against a text that stands on its own.
+_IMAGE_WORTH, _ATTRIBUTE_WORTH, _PART_WORTH, _JOINED_WORTH = 0.55, 0.4, 0.4, 0.6
 
 
 def ranked_columns(readings: Iterable[Reading], rows: list[Row], base_url: str) -> Table:
@@ -88,7 +91,7 @@ def _title(headlines: dict[Reading, float], kept: dict[Reading, Traits]) -> Read
 
 def _meanings(shown: list[Reading], kept: dict[Reading, Traits]) -> dict[Reading | None, str]:
     """The rows' price, date and free text, as far as their values tell."""
-    amounts = [reading for reading in shown if kept[reading].fit("price") > 0.5]
+    amounts = [reading for reading in shown if kept[reading].fit("price") > _PRICE_FIT]
     _label_amounts(amounts, kept)
     return {_price(amounts, kept): "price", _date(shown, kept): "date", _body(shown, kept): "description"}
 
@@ -137,12 +140,12 @@ def _date(shown: list[Reading], kept: dict[Reading, Traits]) -> Reading | None:
 
     def fitness(reading: Reading) -> float:
         traits = kept[reading]
-        return (
-            traits.usefulness * (1 + traits.fit("date")) * (0.5 if reading.place.label else 1)
-            + traits.mass / 200
-        )
+        worth = traits.usefulness * (1 + traits.fit("date"))
+        # One with a label, such as "Joined", is seldom the row's own. The length only settles ties.
+        return (worth / 2 if reading.place.label else worth) + traits.mass / 200
 
-    return max((reading for reading in shown if kept[reading].fit("date") > 0.6), key=fitness, default=None)
+    dates = (reading for reading in shown if kept[reading].fit("date") > _DATE_FIT)
+    return max(dates, key=fitness, default=None)
 
 
 def _label_amounts(amounts: list[Reading], kept: dict[Reading, Traits]) -> None:
@@ -171,8 +174,8 @@ def _price(amounts: list[Reading], kept: dict[Reading, Traits]) -> Reading | Non
 
 def _directness(reading: Reading) -> float:
     if reading.attribute:
-        return 0.55 if reading.attribute == "src" else 0.4
-    return 0.4 if reading.place.is_part else 0.6 if reading.is_joined else 1.0
+        return _IMAGE_WORTH if reading.attribute == "src" else _ATTRIBUTE_WORTH
+    return _PART_WORTH if reading.place.is_part else _JOINED_WORTH if reading.is_joined else 1.0
 
 
 def _headline(reading: Reading, traits: Traits, turn: int) -> float:

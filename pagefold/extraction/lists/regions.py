@@ -2,108 +2,29 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import reduce
 from itertools import pairwise
-from math import sqrt
 from operator import or_
 
-from pagefold.extraction.lists.outline import CELL_KINDS, CELLS, MENU_ITEM, TEXT, Node
+from pagefold.extraction.lists.outline import CELL_KINDS, CELLS, TEXT, Node
+from pagefold.extraction.lists.scoring import Region, Row, measure
 from pagefold.extraction.lists.tree_matching import TreeMatcher
-
-Row = list[Node]  # the siblings that make one record
 
 _ALIKE = 0.6  # of tree matching, for two siblings to be rows of one region
 _SHARED_KINDS = 0.6  # of two siblings' kinds of text: with this much in common they need no tree matching
+_ENOUGH_KINDS = 3  # fewer are shared by chance
+_HOPELESS_KINDS = 0.25  # with less in common, they get no tree matching either
 _RIVALS = 8  # how many groups of its tag a sibling is compared with
-_FEW = 3
-_SAMPLE = 12  # rows that stand for a region
-_MOST_FIELDS = 10
-_FIRST_FIELD = 0.7  # counts this much less: menus and paragraphs have one field too
-_LONGEST_ROW = 600  # more text than this makes a row no more of a record
-_MANY_ROWS = 15  # further rows count less and less, or a list of all brands would beat the products
+_FEW_BOXES = 3  # this many like siblings may be a page's layout
+_FEWEST_SPANNED = 4  # siblings, for two records of several
+_PERIODS = (2, 3)  # in which unlike rows may take turns
+_TURNS = 12  # rows in which that is looked for
 _LONGEST_SPAN = 12  # siblings in one record
 _ANCHORS = 4  # the commonest groups, that are tried as a record's fixed part
 _USUAL_PART = 0.6  # the share of records that another part must be in
-_MENU_WEIGHT = 0.15  # of text in short links
-_TALLY = 3  # a count beside a filter is no longer than this
 _GRID_DEPTH = 4  # levels between a line and its records
 _GRID_WIDTH = 1.3  # records a line, on average
 _GRID_COVER = 0.7  # the share of the lines' text that their records must hold
-
-
-@dataclass(slots=True)
-class Region:
-    rows: list[Row]
-    mass: int
-    kinds: int  # the kinds of text that most rows have
-    score: float
-
-    @property
-    def fields(self) -> int:
-        return _count_fields(self.kinds)
-
-
-def _count_fields(kinds: int) -> int:
-    """A cell and the element inside it are often one field."""
-    cells = (kinds & CELL_KINDS).bit_count()
-    return max(cells, kinds.bit_count() - min(cells, 2), 1)
-
-
-def most_a_region_scores(mass: int) -> float:
-    """No region inside an element with this much text scores more, unless its values are a letter or two."""
-    return mass / 2
-
-
-def kinds_in(row: Row) -> int:
-    return row[0].kinds if len(row) == 1 else reduce(or_, (node.kinds for node in row))
-
-
-def measure(rows: list[Row]) -> Region:
-    """A row counts by its text and its fields, each with falling returns.
-
-    So a record scores more whole than in parts, and two records score more apart than joined.
-    """
-    sample = list(map(kinds_in, rows[:: 1 + len(rows) // _SAMPLE]))
-    common = common_bits(sample)
-    fields = _count_fields(common)
-    regularity = sum((kinds & common).bit_count() / (kinds.bit_count() or 1) for kinds in sample) / len(
-        sample
-    )
-    mass, score = 0, 0.0
-    for row in rows:
-        text = menu = texts = 0
-        for node in row:
-            text += node.mass
-            menu += node.menu_mass
-            texts += node.texts
-        mass += text
-        score += sqrt(_weight(text, menu, texts, fields))
-    score *= sqrt(min(fields, _MOST_FIELDS) - _FIRST_FIELD) * sqrt(regularity) * (1 - 1 / len(rows))
-    score *= sqrt(min(_MANY_ROWS / len(rows), 1))
-    return Region(rows, mass, common, score)
-
-
-def _weight(text: int, menu: int, texts: int, fields: int) -> float:
-    """A row's text, with little for what reads as a menu."""
-    if fields == 1 and menu == text:
-        return text * _MENU_WEIGHT**2
-    if menu * 2 > text and texts > 2 * fields:
-        return (
-            min(text - (1 - _MENU_WEIGHT) * menu, _LONGEST_ROW) * (2 * fields / texts) ** 2
-        )  # a menu of menus
-    if text - menu > _TALLY:
-        menu = max(menu - MENU_ITEM, 0)  # beside a price or a date, one short link is a name
-    return min(text - (1 - _MENU_WEIGHT) * menu, _LONGEST_ROW)
-
-
-def common_bits(masks: list[int]) -> int:
-    """The bits that are set in more than half of the masks."""
-    at_least = [-1] + [0] * (len(masks) // 2 + 1)
-    for mask in masks:
-        for count in range(len(at_least) - 1, 0, -1):
-            at_least[count] |= at_least[count - 1] & mask
-    return at_least[-1]
 
 
 class RegionFinder:
@@ -117,17 +38,17 @@ class RegionFinder:
             return
         groups = self._group(siblings)
         for members in _repeated(siblings, groups):
-            if len(members) <= _FEW and any(map(self._stands_aside, members[1:])):
+            if len(members) <= _FEW_BOXES and any(map(self._stands_aside, members[1:])):
                 continue  # the boxes of a layout: the list, and its recommendations
             region = measure([[member] for member in members])
             if members[0].tag not in CELLS or region.fields > 1:
                 yield self._grid(region) or region
-        if len(siblings) >= 4:
+        if len(siblings) >= _FEWEST_SPANNED:
             yield from map(measure, _spans(siblings, groups))
             if finer := self._split_alternating(siblings, groups):
                 yield from map(measure, _spans(siblings, finer))
 
-    def alike(self, left: Node, right: Node) -> bool:
+    def _alike(self, left: Node, right: Node) -> bool:
         if left.tag != right.tag or bool(left.mass) != bool(right.mass):
             return False
         if left.kinds == right.kinds:
@@ -136,12 +57,12 @@ class RegionFinder:
         if not shared:
             return False
         most = max(left.kinds.bit_count(), right.kinds.bit_count())
-        if shared >= 3 and shared >= _SHARED_KINDS * most:
+        if shared >= _ENOUGH_KINDS and shared >= _SHARED_KINDS * most:
             return True
         fewest = min(left.kinds.bit_count(), right.kinds.bit_count())
         if shared >= _SHARED_KINDS * fewest and left.role and left.role == right.role:
             return True
-        return shared * 4 >= most and self._matcher.similarity(left, right) >= _ALIKE
+        return shared >= _HOPELESS_KINDS * most and self._matcher.similarity(left, right) >= _ALIKE
 
     def _group(self, siblings: Sequence[Node]) -> list[int]:
         """For each sibling, the place of the first that is like it."""
@@ -150,8 +71,8 @@ class RegionFinder:
         for place, node in enumerate(siblings):
             latest = rivals.setdefault(node.tag, [])
             for rank, (group, member) in enumerate(latest):
-                if self.alike(member, node) or (
-                    member is not siblings[group] and self.alike(siblings[group], node)
+                if self._alike(member, node) or (
+                    member is not siblings[group] and self._alike(siblings[group], node)
                 ):
                     del latest[rank]
                     break
@@ -166,12 +87,13 @@ class RegionFinder:
         """Groups again, where rows that seemed alike take turns: a title row, then a row of details."""
         largest = Counter(groups).most_common(1)[0][0]
         members = [node for node, group in zip(siblings, groups, strict=True) if group == largest]
-        middle = members[len(members) // 2 - 2 :][:_SAMPLE]
-        if len(members) < 6 or any(left.kinds == right.kinds for left, right in pairwise(middle)):
+        middle = members[len(members) // 2 - 2 :][:_TURNS]
+        is_short = len(members) < 2 * max(_PERIODS)
+        if is_short or any(left.kinds == right.kinds for left, right in pairwise(middle)):
             return None
-        for period in (2, 3):
+        near = max(_overlap(*pair) for pair in pairwise(middle))
+        for period in _PERIODS:
             pairs = list(zip(middle, middle[period:], strict=False))
-            near = max(_overlap(*pair) for pair in pairwise(middle))
             if min(_overlap(*pair) for pair in pairs) > near:
                 return [
                     -1 - _most_alike(node, middle[:period]) if group == largest else group

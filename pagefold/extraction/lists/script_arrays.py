@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from html import unescape
-from math import exp
 from typing import Any
 
+from pagefold.extraction.asides import is_aside
 from pagefold.extraction.embedded.scripts import script_values
 from pagefold.extraction.labels import words_of
 from pagefold.extraction.lists.outline import mass_of
@@ -20,8 +20,8 @@ from pagefold.extraction.lists.traits import (
     is_about_another,
     names_title,
 )
+from pagefold.extraction.lists.verdict import probability
 from pagefold.extraction.naming.columns import Column
-from pagefold.extraction.regions import is_aside
 from pagefold.extraction.rows import one_or_many, texts_in
 from pagefold.schemas.records import Texts
 from pagefold.web.document import Document
@@ -35,7 +35,10 @@ _DEEPEST = 12  # of an array in its script
 _DEEPEST_FIELD = 3
 _MOST_MEMBERS = 200  # of a list that is no table, to search for one
 _SAMPLE = 3
+_FEWEST_KEYED_KEYS = 3  # of objects that stand in a mapping, as settings do too
 _CODE_USEFULNESS = 0.7
+# In log odds. They are set, not fitted: there are too few such pages with labels.
+_BIAS, _ALL_TEXT, _NAMED_RESULTS, _PAGED, _DECLARED_ITEM = -4.5, 4.0, 1.5, 2.0, -4.0
 
 _RESULTS = frozenset(
     "result results search list listings items hits products jobs docs records rows posts".split()
@@ -60,13 +63,10 @@ class ScriptArray:
     is_paged: bool  # a total or a page number stands beside it
 
     def confidence(self, shown_mass: int, declares_item: bool) -> float:
-        """That the page is about this array, given how much text the page shows without it.
-
-        The weights are set, not fitted: there are too few such pages with labels.
-        """
+        """That the page is about this array, given how much text the page shows without it."""
         is_results = any(_RESULTS.intersection(words_of(key)) for key in self.path[-3:])
-        odds = 4 * self.mass / (self.mass + shown_mass) + 1.5 * is_results + 2 * self.is_paged
-        return 1 / (1 + exp(4.5 - odds + 4 * declares_item))  # a page that shows nothing needs one more sign
+        odds = _BIAS + _ALL_TEXT * self.mass / (self.mass + shown_mass) + _NAMED_RESULTS * is_results
+        return probability(odds + _PAGED * self.is_paged + _DECLARED_ITEM * declares_item)
 
 
 def main_array(document: Document) -> ScriptArray | None:
@@ -101,7 +101,7 @@ def _records_mass(members: list[Any], *, is_keyed: bool) -> float:
     if len(members) < _FEWEST_ROWS + is_keyed or not all(isinstance(item, dict) for item in sample):
         return 0
     shared = set(sample[0]).intersection(*sample)
-    if len(shared) * 2 <= max(map(len, sample)) or (is_keyed and len(shared) < 3):
+    if len(shared) * 2 <= max(map(len, sample)) or (is_keyed and len(shared) < _FEWEST_KEYED_KEYS):
         return 0
     rows = [_flatten(item) for item in sample]
     texts = [

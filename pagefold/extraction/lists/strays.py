@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pagefold.extraction.lists.main_region import Placed, stands_aside
 from pagefold.extraction.lists.outline import Node
-from pagefold.extraction.lists.regions import Region, measure
+from pagefold.extraction.lists.scoring import Region, measure
 
 _LEVELS = 3  # how far above the region other rows are looked for
 _FEWEST_KINDS = 4  # rows with fewer kinds of text look like too much else

@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 from pagefold.extraction.labels import is_known_label
 from pagefold.extraction.lists.alignment import Slot
 from pagefold.extraction.lists.outline import BOLD, CELLS, Node
-from pagefold.extraction.lists.regions import Row
+from pagefold.extraction.lists.scoring import Row
 from pagefold.extraction.shapes import has_digit
 
 _WIDEST = 100  # columns; a span past this is a mistake
+_SPAN_DIGITS = 4
 _LONGEST_HEADING = 40
 _HEADER_LEVELS = 3  # above the rows
 _COMPARED = 8  # rows that the first is compared with
@@ -43,7 +44,7 @@ def align_cells(rows: Mapping[int, Sequence[Node]]) -> list[Slot]:
 
 
 def _span(cell: Node, name: str) -> int:
-    given = cell.attribute(name).strip()[:4]
+    given = cell.attribute(name).strip()[:_SPAN_DIGITS]
     return max(int(given), 1) if given.isdecimal() else 1
 
 
@@ -100,7 +101,11 @@ def _is_header(header: Node, models: list[Node]) -> bool:
         return False
     if sum(cell.first_text[:1].isdecimal() for cell in cells) * 2 >= len(cells):
         return False
-    # Words stand where every row has a number, or plain text where every row has a link or no bold type.
+    return _differs_as_header(cells, rows)
+
+
+def _differs_as_header(cells: Sequence[Node], rows: list[Node]) -> bool:
+    """Words stand where every row has a number, plain text over links, or bold type over plain."""
     signs = 0
     for cell, *below in zip(cells, *(row.children for row in rows), strict=False):
         if cell.mass and all(node.mass for node in below):
@@ -115,7 +120,7 @@ def _is_bold(cell: Node) -> bool:
     return cell.tag == "th" or cell.unwrapped().tag in BOLD
 
 
-def headings(header: Node, rows: Mapping[int, Sequence[Node]], slots: list[Slot]) -> dict[Slot, str]:
+def slot_headings(header: Node, rows: Mapping[int, Sequence[Node]], slots: list[Slot]) -> dict[Slot, str]:
     """The heading over each slot, as seen from a row that has a cell under every heading."""
     slot_of = {node: slot for slot in slots for node in slot.nodes.values()}
     for cells in rows.values():

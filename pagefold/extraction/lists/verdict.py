@@ -27,7 +27,7 @@ _WEIGHTS = Evidence(
 _BIAS = -4.6
 _BARE_LIST = 0.75
 _NO_LIST = 0.05
-_UNEVEN = 0.7
+_UNEVEN = 0.7  # the share of a region's text in one row, from which its rows are the boxes of a layout
 
 
 def confidence(evidence: Evidence, weights: Evidence = _WEIGHTS, bias: float = _BIAS) -> float:
@@ -35,7 +35,11 @@ def confidence(evidence: Evidence, weights: Evidence = _WEIGHTS, bias: float = _
     if evidence.is_specification or evidence.is_menu:
         return _NO_LIST
     odds = bias + sum(weight * value for weight, value in zip(weights, evidence, strict=True))
-    return max(1 / (1 + exp(-odds)), _BARE_LIST if _is_bare_list(evidence) else 0)
+    return max(probability(odds), _BARE_LIST if _is_bare_list(evidence) else 0)
+
+
+def probability(log_odds: float) -> float:
+    return 1 / (1 + exp(-log_odds))
 
 
 def _is_bare_list(evidence: Evidence) -> bool:

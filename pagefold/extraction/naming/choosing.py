@@ -13,6 +13,7 @@ from pagefold.schemas.config.fields import FieldSpec
 _PLAIN_TYPES = frozenset({"date", "price", "phone", "email", "url"})  # their look outweighs a class name
 _TYPED_VALUES = 5
 _MOST_SOURCES = 3
+_CONFLICTS = 0.2  # the share of its values in which a stand-in may differ from the chosen columns
 _LEAST_HEADLINE = 0.5
 _LEAST_LIKENESS = 0.45
 _ANY_TEXT = FieldSpec(type="text")
@@ -86,7 +87,7 @@ def _stands_in(profiles: dict[int, Profile], choice: Choice, at: int, verdict: V
     had = [next(filter(None, row), None) for row in rows]
     pairs = [(old, new) for old, new in zip(had, profiles[at].column.values, strict=True) if new]
     conflicts = sum(bool(old) and old != new for old, new in pairs)
-    return any(not old for old, _ in pairs) and 5 * conflicts <= len(pairs)
+    return any(not old for old, _ in pairs) and conflicts <= _CONFLICTS * len(pairs)
 
 
 def _name_the_rest(profiles: dict[int, Profile], guide: Guide, chosen: dict[str, Choice]) -> None:

@@ -173,6 +173,7 @@ def agreement(column: Column, others: Sequence[Texts | None] | None, spec: Field
 
 
 def _amount(price: str) -> str:
+    """Equal for "$49.90", "49.9" and 4990 cents."""
     return re.sub(r"\D", "", price).rstrip("0")
 
 

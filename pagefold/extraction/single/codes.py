@@ -3,7 +3,7 @@
 import re
 from urllib.parse import parse_qsl, urlsplit
 
-from pagefold.extraction.regions import lies_aside
+from pagefold.extraction.asides import lies_aside
 from pagefold.web.document import Document
 
 _CODE = re.compile(r"(?<![^\W_])(?:[A-Z\d]*[A-Z][A-Z\d]*\d[A-Z\d]*|\d+[A-Z][A-Z\d]*)(?![^\W_])|\d{5,}")

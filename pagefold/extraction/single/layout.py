@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
+from pagefold.extraction.asides import is_aside, marks_of
 from pagefold.extraction.headings import main_heading
-from pagefold.extraction.regions import is_aside, marks_of
 from pagefold.web.document import Document, per_document
 from pagefold.web.text import BLOCK_TAGS, UNSHOWN_TAGS, brief_text_of, is_hidden
 

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from itertools import islice
 from statistics import fmean, median
 
+from pagefold.extraction.asides import is_aside
 from pagefold.extraction.labels import is_known_label, words_of
 from pagefold.extraction.naming.columns import Column
 from pagefold.extraction.naming.known import plain
-from pagefold.extraction.regions import is_aside
 from pagefold.extraction.shapes import shape_fit
 from pagefold.extraction.templates.compiling import PageTexts
 from pagefold.extraction.templates.labelling import Label, usual_hints, usual_label

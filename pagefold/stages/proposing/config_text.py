@@ -37,15 +37,19 @@ def config_text(proposals: Sequence[Proposal], records: int, page_url: str | Non
     )
     parts = [textwrap.fill(introduction, _WIDTH, initial_indent="# ", subsequent_indent="# ") + "\n"]
     parts.append("\n".join(["[fields]", *_field_lines(proposals, records), ""]))
-    if renamed := [
-        p for p in used if any("." in c or column_key(c) != column_key(p.name) for c in p.columns)
-    ]:
+    if renamed := list(filter(_needs_columns, used)):
         lines = (f"{_key(p.name)} = [{', '.join(map(_quoted, p.columns))}]" for p in renamed)
         parts.append("\n".join(["[input.columns]  # where the records hold these fields", *lines, ""]))
     parts.append(_OPTIONS)
     if page_url:
-        parts.append(_EXAMPLES.format(url=_quoted(page_url), name=_key(proposals[0].name)))
+        parts.append(_EXAMPLES.format(url=_quoted(page_url), name=_key(used[0].name)))
     return "\n".join(parts)
+
+
+def _needs_columns(proposal: Proposal) -> bool:
+    """Whether the records hold the field under a name that would not be found."""
+    key = column_key(proposal.name)
+    return any("." in column or column_key(column) != key for column in proposal.columns)
 
 
 def _field_lines(proposals: Sequence[Proposal], records: int) -> list[str]:

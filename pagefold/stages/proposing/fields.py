@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 
 from pagefold.extraction.extractor import Extractor
 from pagefold.extraction.labels import concepts, words_of
+from pagefold.extraction.naming.profile import ROWS_TO_BE_CONSTANT
+from pagefold.extraction.rows import spread
 from pagefold.schemas.columns import column_key
 from pagefold.schemas.config.loading import parse_config
 from pagefold.schemas.events import Page
@@ -20,6 +22,7 @@ _MOST_SPARE = 10
 _USUAL = 0.3  # the share of a site's records that a field must be in
 _TYPED_BY = 100  # values
 _DEEPEST = 3
+_MAIN_NAMES = ("name", "organization", "person", "text")  # the first that is found is the record's name
 # Extraction calls a slot by its type, with a number, when the page gives it no name.
 _NAMELESS = re.compile(r"(?:text|number|identifier|person|organization)|.*_\d+")
 
@@ -42,6 +45,7 @@ def propose_fields(sample: Sample) -> tuple[list[Proposal], int]:
     rows = _extract(sample.pages, {})
     from_pages = _from_pages(rows)
     known = {concept_for(proposal.name) or proposal.name: proposal for proposal in proposals}
+    known |= {proposal.name: proposal for proposal in proposals}
     for proposal in from_pages:
         if same := known.get(proposal.name):
             same.texts += proposal.texts
@@ -49,8 +53,7 @@ def propose_fields(sample: Sample) -> tuple[list[Proposal], int]:
             proposals.append(proposal)
     beside = {concept_for(proposal.name) for proposal in proposals if not proposal.doubt}
     for proposal in proposals:
-        spread = proposal.texts[:: 1 + len(proposal.texts) // _TYPED_BY]
-        proposal.type = type_for(proposal.name, spread, beside)
+        proposal.type = type_for(proposal.name, spread(proposal.texts, _TYPED_BY), beside)
     if sample.pages:
         rows = _try_on_pages([proposal for proposal in proposals if not proposal.doubt], sample.pages)
     return proposals, len(sample.records) + len(rows)
@@ -59,19 +62,20 @@ def propose_fields(sample: Sample) -> tuple[list[Proposal], int]:
 def _from_records(rows: Sequence[Row]) -> list[Proposal]:
     """Columns that different sources call differently, such as "title" and "name", become one field."""
     by_key: dict[str, Proposal] = {}
+    by_meaning: dict[str, Proposal] = {}
     for column in _columns(rows):
         key = column_key(column.name)
-        rival = by_key.get(meaning := f"={concept_for(column.name) or key}")
+        meaning = concept_for(column.name) or key
+        rival = by_meaning.get(meaning)
         same = by_key.get(key) or (rival if rival and rival.sources.isdisjoint(column.sources) else None)
         if same is None:
-            by_key[key] = same = Proposal(
-                "_".join(column.name.lower().replace(".", " ").split()) or "unnamed"
-            )
-            by_key.setdefault(meaning, same)
+            name = "_".join(column.name.lower().replace(".", " ").split())
+            same = by_key[key] = Proposal(name or "unnamed")
+            by_meaning.setdefault(meaning, same)
         same.texts += column.texts
         same.sources |= column.sources
         same.columns.append(column.name)
-    proposals = [proposal for key, proposal in by_key.items() if not key.startswith("=")]
+    proposals = list(by_key.values())
     for proposal in proposals:
         if words_of(proposal.name)[-1:] == ("id",) and len(set(proposal.texts)) == len(proposal.texts):
             proposal.doubt = "looks like the record's own id, which says nothing about what it describes"
@@ -118,16 +122,14 @@ def _from_pages(rows: Sequence[Row]) -> list[Proposal]:
         if any(filled[source, column.name] >= _USUAL * records[source] for source in column.sources)
     ]
     names = {column.name: column for column in usual}
-    if main := next(
-        (names[name] for name in ("name", "organization", "person", "text") if name in names), None
-    ):
+    if main := next(filter(None, map(names.get, _MAIN_NAMES)), None):
         main.name = "name"
     usual = [column for column in usual if column.name in concepts() or not _NAMELESS.fullmatch(column.name)]
     usual.sort(
         key=lambda column: (column.name != "name", -len(column.sources), column.name not in concepts())
     )
     for column in usual:
-        if len(set(column.texts)) == 1 and len(column.texts) > 3:
+        if len(set(column.texts)) == 1 and len(column.texts) >= ROWS_TO_BE_CONSTANT:
             column.doubt = "the same in every record"
     for column in [column for column in usual if not column.doubt][_MOST_FROM_PAGES:]:
         column.doubt = "also found"

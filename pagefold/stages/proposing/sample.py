@@ -32,7 +32,7 @@ def take_sample(arrivals: Iterable[Arrival]) -> Sample:
     bytes_read = 0
     for number, arrival in enumerate(arrivals):
         bytes_read += len(arrival.payload)
-        if number == _MOST_EVENTS or bytes_read > _MOST_BYTES or len(sample.pages) == _MOST_PAGES:
+        if number == _MOST_EVENTS or bytes_read > _MOST_BYTES:
             break
         decoded[arrival.source] += 1
         if decoded[arrival.source] > _DECODED_A_FILE:
@@ -46,7 +46,9 @@ def take_sample(arrivals: Iterable[Arrival]) -> Sample:
             if event.fields and taken[ReadyRecord, event.source] < _RECORDS_A_SOURCE:
                 taken[ReadyRecord, event.source] += 1
                 sample.records.append(event)
-        elif event.body and event.status < 300 and taken[Page, site := site_of(event.url)] < _PAGES_A_SITE:
-            taken[Page, site] += 1
-            sample.pages.append(event)
+        elif event.body and event.status < 300 and len(sample.pages) < _MOST_PAGES:
+            site = site_of(event.url)
+            if taken[Page, site] < _PAGES_A_SITE:
+                taken[Page, site] += 1
+                sample.pages.append(event)
     return sample

@@ -4,6 +4,8 @@ import random
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pagefold.extraction.lists.known import has_emptied_list, list_by_layout
+from pagefold.extraction.lists.layouts import layout_of
 from pagefold.extraction.lists.outline import read_outline
 from pagefold.extraction.lists.tree_matching import TreeMatcher
 from tests.support.lists import CARD, NAMES, columns, each, found_in
@@ -72,6 +74,20 @@ def assert_is_table(html):
 @given(fragments, st.lists(fragments, min_size=2, max_size=6), fragments)
 def test_any_markup_gives_a_table_or_nothing(start, middles, end):
     assert_is_table("".join(start + middle + end for middle in middles))
+
+
+@seeded
+@given(fragments, fragments, fragments, st.integers(0, 2))
+def test_any_list_can_be_looked_for_again_by_its_layout(start, row, end, rows_left):
+    def page(rows):
+        return start + "".join(f"{row}<a href='/p/{n}'>{NAMES[n]}</a>" for n in range(rows)) + end
+
+    found, document = found_in(page(len(NAMES)))
+    if found and found.placed and (layout := layout_of(found.placed, found.key, found.links, document.url)):
+        alone, short = found_in(page(rows_left))
+        if known := list_by_layout([layout], short, alone):
+            assert all(len(column.values) >= len(known.links) for column in known.columns)
+        assert not has_emptied_list([layout], document, None)
 
 
 @seeded
