@@ -4,10 +4,11 @@ import logging
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from pagefold.extraction.findings import RecentFindings
 from pagefold.extraction.naming.known import KnownValues, text_hash
 from pagefold.extraction.results import Extraction
 from pagefold.extraction.single import says_list_is_empty
@@ -43,6 +44,7 @@ class Tools:
     library: Library
     holding: Holding
     statistics: Statistics
+    findings: RecentFindings = field(default_factory=RecentFindings)
 
 
 class SiteBatch:
@@ -143,6 +145,9 @@ class SiteBatch:
             self._finish_held(visit, is_due, must_leave=visit.page.url in leaving)
         self._finish_new(new, is_due)
         self._held = self._tools.holding.indexes([self._name])[0]
+        for visit in (*old, *new):
+            if visit.page.url in self._held:
+                self._tools.findings.keep(visit.page, visit.findings)
 
     def _finish_new(self, visits: list[Visit], was_tried: bool) -> None:
         results, unfinished = [], []
@@ -166,6 +171,7 @@ class SiteBatch:
             if page.stamp == self._held[page.url].stamp:  # else another worker has just held a newer copy
                 with self._guarded(page):
                     visit = Visit(page, self._tools.config)
+                    visit.findings = self._tools.findings.take(page)
                     if result := self._tools.steps.by_rules(visit):
                         self._emit(visit, result, is_new=False)
                     else:

@@ -31,7 +31,7 @@ _VAGUE_HINTS = frozenset({"id", "url", "link", "image", "img", "type", "title", 
 # What a slot's usefulness is made of, and what each doubt leaves of it.
 _VARIES, _IS_NAMED, _IS_HEADLINE, _IS_NEAR, _IS_TYPED = 0.28, 0.22, 0.22, 0.25, 0.1
 _IN_ROWS, _HIDDEN, _ASIDE, _STRUCK, _JOINED, _BARE_NUMBER = 0.45, 0.65, 0.6, 0.6, 0.75, 0.7
-_FIXED_MESSAGE = 0.4
+_FIXED_MESSAGE = _FIXED_HEADLINE = 0.4
 _SENTENCE_ENDS = tuple(".!?…。！？")
 
 
@@ -102,9 +102,8 @@ class Describer:
     def _headline_order(self, page: TokenPage, title: str) -> int:
         def prominence(token: Token) -> float:
             is_data = token.support < len(self._sample.pages)
-            return (_title_share(plain(token.text), title) + _heading_rank(token) / 2) * (
-                1.0 if is_data else 0.4
-            )
+            standing = _title_share(plain(token.text), title) + _heading_rank(token) / 2
+            return standing if is_data else _FIXED_HEADLINE * standing
 
         in_body = [token for token in page.texts if not token.is_title]
         return max(in_body, key=prominence).order if in_body else 0

@@ -167,6 +167,17 @@ def test_a_page_with_nothing_in_it_gives_no_record_and_is_counted(memory):
     assert site_summary(memory, SITE).empty_pages == 1
 
 
+def test_a_held_page_is_read_by_itself_only_once(memory, monkeypatch):
+    read, single = [], visit.single_page_record
+    monkeypatch.setattr(
+        visit, "single_page_record", lambda page, fields: read.append(page.url) or single(page, fields)
+    )
+    worker = Worker(memory)
+    worker.trickle(pages(range(5)))
+    assert sorted(read) == list(map(url_of, range(5)))
+    assert worker.fields(0) == wanted(0)
+
+
 def test_an_unexpected_error_refuses_that_page_only(memory, monkeypatch):
     parse = visit.parse_page
     monkeypatch.setattr(
