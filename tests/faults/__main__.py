@@ -2,17 +2,16 @@
 
 import random
 import tempfile
+import time
 from itertools import cycle, islice
 from pathlib import Path
 
 import click
 
-from tests.faults.harness import Harness
+from tests.faults.harness import LEAST_AGREEMENT, Harness
 from tests.support.pipeline import Pipeline
 from tests.support.services.kafka_server import KafkaServer
 from tests.support.services.redis_server import RedisServer
-
-_LEAST_AGREEMENT = 0.98
 
 
 @click.command()
@@ -23,6 +22,7 @@ _LEAST_AGREEMENT = 0.98
 @click.option("--outage-seconds", default=30, show_default=True)
 @click.option("--only", default="", help="Inject only the kinds whose name holds this.")
 def main(faults, only, **settings):
+    began = time.monotonic()
     folder = Path(tempfile.mkdtemp(prefix="pagefold-faults-"))
     print(f"logs are in {folder}", flush=True)
     with (
@@ -40,7 +40,8 @@ def main(faults, only, **settings):
     for kind, count in sorted(harness.injected.items()):
         print(f"{count:4} × {kind}")
     print(f"{faults} faults, {events:,} events: every check held; F1 against a clean run {agreement:.4f}")
-    assert agreement >= _LEAST_AGREEMENT
+    print(f"it took {(time.monotonic() - began) / 60:.0f} minutes")
+    assert agreement >= LEAST_AGREEMENT
 
 
 if __name__ == "__main__":

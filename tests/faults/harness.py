@@ -14,6 +14,7 @@ from tests.faults.rigged_worker import STEPS, set_trap
 from tests.faults.workload import CONFIG, Workload
 from tests.support.command import json_lines, write_json_lines
 
+LEAST_AGREEMENT = 0.98
 _PORTION = 60
 _SESSION_SECONDS = 3
 _SHARDS = '[match]\npartition_by = "brand"\n'
@@ -54,14 +55,14 @@ class Harness:
         }
 
     def inject(self, kind):
-        self._recover()
+        self.recover()
         self.faults[kind]()
         self.injected[kind] += 1
 
     def finish(self):
         """Returns how many events were sent, and the F1 of the grouping against the clean run's."""
         pipeline = self._pipeline
-        self._recover()
+        self.recover()
         pipeline.settle()
         entities = check_topics(pipeline)
         assert len({letter["input"] for letter in pipeline.dead_letters()}) == self._workload.bad
@@ -71,14 +72,14 @@ class Harness:
         agreement = compare_with_clean_run(list(entities.values()), clean, self._workload.prices)
         return len(self._workload.events), agreement
 
-    def _feed(self):
-        self._pipeline.send(self._workload.take(_PORTION))
+    def feed(self, count=_PORTION):
+        self._pipeline.send(self._workload.take(count))
 
     def _launch(self):
         self._workers.append(self._pipeline.launch(module="tests.faults.rigged_worker"))
         return self._workers[-1]
 
-    def _recover(self):
+    def recover(self):
         """Replaces the workers that a fault ended. All must become ready, and none may end by itself."""
         while len(self._workers) < self._wanted_workers:
             self._launch()
@@ -94,35 +95,33 @@ class Harness:
         caught = set_trap(self._pipeline.folder, step, signal_number)
         if step == "shard taken over":
             self._redis.client.hincrby(f"{self._pipeline.prefix}:sequences", "0")  # as a rival's commit would
-        self._pipeline.wait_for(
-            lambda: caught.exists() or self._feed() or time.sleep(0.3), f"the step {step}"
-        )
+        self._pipeline.wait_for(lambda: caught.exists() or self.feed() or time.sleep(0.3), f"the step {step}")
         return next(worker for worker in self._workers if worker.pid == int(caught.read_text()))
 
     def _kill_at(self, step):
         victim = self._catch(step, signal.SIGKILL)
         assert victim.wait() == -signal.SIGKILL
         self._workers.remove(victim)
-        self._feed()
+        self.feed()
 
     def _pause_at(self, step):
         """The sleeper wakes only after others have taken over all its work and moved on."""
         sleeper = self._catch(step, signal.SIGSTOP)
-        self._feed()
+        self.feed()
         self._pipeline.wait_for(self._pipeline.is_drained, "the others to take over")
-        self._feed()
+        self.feed()
         sleeper.send_signal(signal.SIGCONT)
-        self._feed()
+        self.feed()
 
     def _terminate(self):
-        self._feed()
+        self.feed()
         leaver = self._workers.pop(self._random.randrange(len(self._workers)))
         assert leaver.stop(signal.SIGTERM) == 0, leaver.log
 
     def _join_and_leave(self):
         joiner = self._launch()
         self._pipeline.wait_for(
-            lambda: joiner.is_ready() or self._feed() or time.sleep(0.5), "a worker to join"
+            lambda: joiner.is_ready() or self.feed() or time.sleep(0.5), "a worker to join"
         )
         self._terminate()
 
@@ -143,29 +142,29 @@ class Harness:
         with self._held_up(partial(setting, None)):
             setting(0)  # every message is too old now
             for _ in range(3):
-                self._feed()
+                self.feed()
 
     def _fill_redis(self):
         with self._held_up(partial(self._redis.client.config_set, "maxmemory", 0)):
-            self._feed()
+            self.feed()
             self._redis.client.config_set("maxmemory", 1)
-            self._feed()
+            self.feed()
 
     def _take_away(self, server, seconds):
-        self._feed()
+        self.feed()
         time.sleep(self._random.random() / 10)
         server.stop(signal.SIGKILL)
         try:
             if server is self._redis:
-                self._feed()
+                self.feed()
             time.sleep(seconds)
         finally:
             server.start()
-        self._feed()
+        self.feed()
         self._pipeline.wait_for(self._pipeline.is_drained, "the workers to catch up", 240)
 
     def _lose_redis(self):
-        self._feed()
+        self.feed()
         self._pipeline.wait_for(lambda: self._pipeline.messages("events"), "a first output")
         self._redis.client.flushall()
         while self._workers:  # each one that is given a shard must refuse it
@@ -175,5 +174,5 @@ class Harness:
             for worker in [each for each in self._workers if each.exit_code]:
                 assert "pagefold rebuild" in worker.log, worker.log
                 self._workers.remove(worker)
-        self._feed()
+        self.feed()
         self._pipeline.command("rebuild")

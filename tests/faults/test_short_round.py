@@ -1,6 +1,6 @@
 import pytest
 
-from tests.faults.harness import Harness
+from tests.faults.harness import LEAST_AGREEMENT, Harness
 from tests.support.pipeline import Pipeline
 from tests.support.services import skipping_if_unavailable
 from tests.support.services.redis_server import RedisServer
@@ -21,6 +21,15 @@ FAULTS = [
 ]
 
 
+def test_three_workers_on_three_shards_end_like_one_clean_run(pipeline, kafka, redis_server):
+    harness = Harness(pipeline, kafka, redis_server, seed=2, workers=3, shards=3, outage_seconds=0)
+    harness.recover()
+    for _ in range(5):
+        harness.feed(400)
+    _events, agreement = harness.finish()
+    assert agreement >= LEAST_AGREEMENT
+
+
 @pytest.mark.timeout(900)
 def test_three_workers_through_faults_end_like_one_clean_run(kafka, prefix, tmp_path):
     with (
@@ -32,4 +41,4 @@ def test_three_workers_through_faults_end_like_one_clean_run(kafka, prefix, tmp_
         for kind in FAULTS:
             harness.inject(kind)
         _events, agreement = harness.finish()
-    assert agreement >= 0.98
+    assert agreement >= LEAST_AGREEMENT
