@@ -65,8 +65,8 @@ def test_a_reader_sees_the_frequencies_that_the_writer_has():
 
 def test_the_roster_lists_live_numbers_across_gaps():
     roster = Roster(Workspace(open_store(None), "test"))
-    roster.write(np.array([*range(100), 5000, 10**9]), 7)
-    roster.write(np.arange(20, 90), 0)
+    roster.write(np.array([*range(100), 5000, 10**9]), np.full((102, 4), 7))
+    roster.erase(np.arange(20, 90))
     assert roster.live().tolist() == [*range(20), *range(90, 100), 5000, 10**9]
     assert roster.live(99).tolist() == [99, 5000, 10**9]
     assert 0 < len(roster.sample(8)) <= 8

@@ -44,18 +44,20 @@ class CandidateIndex:
     def __init__(self, workspace: Workspace) -> None:
         self._postings = Postings(workspace)
 
-    def add(self, numbers: Ints, keys: Ragged, reach: Reach) -> tuple[Canopies, Flags]:
+    def add(self, numbers: Ints, keys: Ragged, reach: Reach) -> tuple[Canopies, Ragged, Flags]:
         """Each record looks among the stored ones and those before it, and is then filed.
 
-        Also returns which of the keys they were filed under. A copy is filed under none.
+        Also returns the keys that each is filed under, in 32 bits, and whether it is a copy of enough others.
+        A copy is not filed, and keeps only its first key, which finds those others.
         """
         distinct_keys, which = indexed(keys.values)
-        *lists, filed = _file(numbers, which, keys.bounds, *self._postings.find(distinct_keys))
-        self._postings.write(_entries(numbers, keys)[filed])
-        return _canopies(_Lists(*lists), keys, np.full(len(numbers), NONE), reach), filed
+        lists = _Lists(*_extend(numbers, which, keys.bounds, *self._postings.find(distinct_keys)))
+        entries, kept, bounds, is_copy = _filed(numbers, *keys, lists.lengths)
+        self._postings.write(entries)
+        return _canopies(lists, keys, np.full(len(numbers), NONE), reach), Ragged(kept, bounds), is_copy
 
     def remove(self, numbers: Ints, keys: Ragged) -> None:
-        self._postings.write(_entries(numbers, keys), removing=True)
+        self._postings.write(entries_of(keys.values, numbers.repeat(keys.lengths())), removing=True)
 
     def look_up(self, numbers: Ints, keys: Ragged, reach: Reach) -> Canopies:
         """No record finds itself. Give NONE as the number of one that is not stored."""
@@ -70,18 +72,14 @@ class CandidateIndex:
         return self._postings.find(keys).values
 
 
-def _entries(numbers: Ints, keys: Ragged) -> Ints:
-    return entries_of(keys.values, numbers.repeat(keys.lengths()))
-
-
 def _canopies(lists: _Lists, keys: Ragged, stored_as: Ints, reach: Reach) -> Canopies:
     return Canopies(*_vote(*lists, keys.values, keys.bounds, stored_as, *reach))
 
 
 @kernel
-def _file(
+def _extend(
     numbers: Ints, which: Ints, bounds: Ints, held: Ints, held_bounds: Ints
-) -> tuple[Ints, Ints, Ints, Flags]:
+) -> tuple[Ints, Ints, Ints]:
     """Adds each record in turn to the lists of its keys, noting how long they were until then."""
     ends = np.zeros(len(held_bounds), np.int64)
     for at in range(len(which)):
@@ -96,16 +94,36 @@ def _file(
             lists[firsts[key] + at] = held[held_bounds[key] + at]
 
     starts, lengths = np.empty(len(which), np.int64), np.empty(len(which), np.int64)
-    filed = np.zeros(len(which), np.bool_)
     for query in range(len(numbers)):
         for at in range(bounds[query], bounds[query + 1]):
             key = which[at]
             starts[at], lengths[at] = firsts[key], ends[key] - firsts[key]
-            if lengths[at] < FULL_KEY and lengths[bounds[query]] < _COPIES:
-                filed[at] = True
+            if _is_filed(lengths, bounds[query], at):
                 lists[ends[key]] = numbers[query]
                 ends[key] += 1
-    return lists, starts, lengths, filed
+    return lists, starts, lengths
+
+
+@step
+def _is_filed(lengths: Ints, first: int, at: int) -> bool:
+    return bool(lengths[at] < FULL_KEY and lengths[first] < _COPIES)
+
+
+@kernel
+def _filed(numbers: Ints, keys: Ints, bounds: Ints, lengths: Ints) -> tuple[Ints, Ints, Ints, Flags]:
+    entries, kept = np.empty(len(keys), np.int64), np.empty(len(keys), np.int32)
+    kept_bounds, is_copy = np.zeros(len(bounds), np.int64), np.zeros(len(numbers), np.bool_)
+    filed = count = 0
+    for query in range(len(numbers)):
+        for at in range(bounds[query], bounds[query + 1]):
+            if _is_filed(lengths, bounds[query], at):
+                entries[filed], kept[count] = entries_of(keys[at], numbers[query]), keys[at]
+                filed, count = filed + 1, count + 1
+            elif at == bounds[query]:
+                kept[count], is_copy[query] = keys[at], True
+                count += 1
+        kept_bounds[query + 1] = count
+    return entries[:filed], kept[:count], kept_bounds, is_copy
 
 
 @kernel

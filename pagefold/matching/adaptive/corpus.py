@@ -16,7 +16,7 @@ from pagefold.matching.adaptive.numeric.ragged import Ragged
 from pagefold.matching.adaptive.profiling.profiles import Profiler
 from pagefold.matching.adaptive.profiling.readings import HASH_SHIFT, digest, identifying_keys
 from pagefold.matching.adaptive.tables.frequencies import Frequencies
-from pagefold.matching.adaptive.tables.roster import GROUP, LISTING, PART, SOURCE, Roster
+from pagefold.matching.adaptive.tables.roster import GROUP, LISTING, PART, SOURCE, Roster, are_apart
 from pagefold.matching.adaptive.tables.shelves import Shelves
 from pagefold.schemas.records import Record
 from pagefold.store.workspace import TEXT, Workspace, packed
@@ -90,16 +90,12 @@ class Corpus:
         """
         numbers = np.fromiter(records, np.int64, len(records))
         profiles = self._profiler.profiles(list(records.values()))
-        keys = profiles.keys
-        canopies, filed = self._index.add(numbers, keys, _ON_ARRIVAL)
-        is_copy = (keys.lengths() > 0) & (keys.where(filed).lengths() == 0)
-        filed[keys.bounds[:-1][is_copy]] = True
-        kept = keys.where(filed)
+        canopies, kept, is_copy = self._index.add(numbers, profiles.keys, _ON_ARRIVAL)
         parts = zip(
             profiles.terms,
             profiles.texts,
             profiles.numbers,
-            Ragged(kept.values.astype(np.int32), kept.bounds).packed(),
+            kept.packed(),
             map(_STANDINGS.__getitem__, is_copy.tolist()),
             strict=True,
         )
@@ -181,7 +177,7 @@ class Corpus:
             np.array([NONE]), own.keys, _AT_LEISURE._replace(least_share=0.0)
         ).number
         parts, (part,) = self.roster.rows(numbers)[:, PART], own.parts
-        numbers = numbers[(parts == part) | (parts == 0) | (part == 0)]
+        numbers = numbers[[not are_apart(part, other) for other in parts.tolist()]]
         stored = self._profiles.read(numbers, _COMPARED)
         profiles = list(map(Ragged.followed_by, map(Ragged.of, (own.terms, own.texts, own.numbers)), stored))
         right = np.arange(len(numbers)) + 1
@@ -238,7 +234,7 @@ def _worth_comparing(query: Ints, askers: Ints, found: Ints, is_copy: Flags, fro
         asker, mates = askers[query[at]], 0
         for earlier in range(first, at):
             mates += found[earlier, GROUP] == found[at, GROUP]
-        if mates >= from_one_group or (asker[PART] and found[at, PART] and asker[PART] != found[at, PART]):
+        if mates >= from_one_group or are_apart(asker[PART], found[at, PART]):
             continue
         if asker[SOURCE] == found[at, SOURCE]:
             wanted[at] = inside < (1 if is_copy[query[at]] else _INSIDE_SOURCE)

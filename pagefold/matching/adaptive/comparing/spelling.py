@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from pagefold.matching.adaptive.kinds import NAME_TYPES
-from pagefold.matching.adaptive.numeric.arrays import Bytes, Ints, Row, distinct, first_from
+from pagefold.matching.adaptive.numeric.arrays import Bytes, Ints, Row, distinct
 from pagefold.matching.adaptive.numeric.kernels import step
 from pagefold.matching.adaptive.profiling.readings import HASH_BITS, digest
 from pagefold.matching.forms.people import nickname_pairs
@@ -44,9 +44,11 @@ def _pair_code(one: int, other: int) -> int:
 
 @step
 def _are_listed(table: Ints, one: int, other: int) -> bool:
-    code = _pair_code(one, other)
-    at = first_from(table, 0, len(table), code)
-    return bool(at < len(table) and table[at] == code)
+    code, start, end = _pair_code(one, other), 0, len(table) - 1
+    while start < end:
+        middle = start + end >> 1
+        start, end = (middle + 1, end) if table[middle] < code else (start, middle)
+    return bool(table[start] == code)
 
 
 @step

@@ -6,6 +6,8 @@ import numpy as np
 
 from pagefold.matching.adaptive.numeric.arrays import NONE, Flags, Floats, Ints, Row, Rows
 from pagefold.matching.adaptive.numeric.kernels import kernel, step
+from pagefold.matching.adaptive.tables.edges import best_first
+from pagefold.matching.adaptive.tables.roster import are_apart
 
 SURE = 1000.0  # the log odds of a shared listing; a person's verdict has twice as much, either way
 _MOST_FOR = 5.0  # what one pair can say for joining two groups
@@ -47,22 +49,33 @@ class Links(NamedTuple):
 
 def cluster(labels: Ints, nodes: Nodes, links: Links) -> Ints:
     """Joins the groups that `labels` gives, in which a label is the lowest index in its group."""
-    across = (labels[links.left] != labels[links.right]).nonzero()[0]
-    odds = links.odds[across]
-    if not (odds > 0).any():
+    ones, others, odds, support = _across(labels, nodes.source, nodes.exclusive, *links)
+    if not len(odds):
         return labels
-    across = across[(-odds).argsort(kind="stable")]
-    left, right, odds, alike = (column[across] for column in links)
-    support = np.clip(odds, np.where(alike, -_MOST_AGAINST, -_MOST_UNSURE), _MOST_FOR)
-    # A match inside a source has paid for that in its odds, and `_repeats` will charge for it again.
-    support += (
-        _MOST_AGAINST * nodes.exclusive[left] * ((nodes.source[left] == nodes.source[right]) & (odds > 0))
-    )
-    support[odds < -SURE] = _FORBIDDEN
-    groups, tallies = _groups(
-        labels, nodes.source.copy(), nodes.exclusive.copy(), nodes.part.copy(), nodes.movable
-    )
-    return _join_all(groups, tallies, labels[left], labels[right], odds, support)
+    return _join_all(*_groups(labels, *nodes), best_first(odds), ones, others, odds, support)
+
+
+@kernel
+def _across(
+    labels: Ints, source: Ints, exclusive: Floats, left: Ints, right: Ints, odds: Floats, alike: Flags
+) -> tuple[Ints, Ints, Floats, Floats]:
+    """The links between two groups: their labels, odds and support. None, unless one is a match."""
+    ones, others = np.empty(len(odds), np.int64), np.empty(len(odds), np.int64)
+    fits, support = np.empty(len(odds)), np.empty(len(odds))
+    count = matches = 0
+    for link in range(len(odds)):
+        one, other, fit = left[link], right[link], odds[link]
+        if labels[one] != labels[other]:
+            ones[count], others[count], fits[count] = labels[one], labels[other], fit
+            least = -_MOST_AGAINST if alike[link] else -_MOST_UNSURE
+            support[count] = _FORBIDDEN if fit < -SURE else min(max(fit, least), _MOST_FOR)
+            if fit > 0:
+                matches += 1
+                # A match inside a source has paid for that in its odds, and `_repeats` will charge again.
+                support[count] += _MOST_AGAINST * exclusive[one] * (source[one] == source[other])
+            count += 1
+    count = count if matches else 0
+    return ones[:count], others[:count], fits[:count], support[:count]
 
 
 @kernel
@@ -83,10 +96,11 @@ def _groups(labels: Ints, source: Ints, exclusive: Floats, part: Ints, movable: 
 
 
 @kernel
-def _join_all(groups: Rows, tallies: Rows, ones: Ints, others: Ints, odds: Floats, support: Floats) -> Ints:
-    """The links come best first."""
+def _join_all(
+    groups: Rows, tallies: Rows, order: Ints, ones: Ints, others: Ints, odds: Floats, support: Floats
+) -> Ints:
     ties, waiting = np.empty(2 * len(ones), _TIE), np.zeros(len(ones), np.bool_)
-    for link in range(len(ones)):
+    for link in order:
         one, other = ones[link], others[link]
         for tie in 2 * link, 2 * link + 1:
             ties[tie]["best"], ties[tie]["support"] = odds[link], support[link]
@@ -96,7 +110,7 @@ def _join_all(groups: Rows, tallies: Rows, ones: Ints, others: Ints, odds: Float
         )
     # A join that was refused may have gathered support since.
     for _ in range(_ROUNDS):
-        for link in range(len(ones)):
+        for link in order:
             if waiting[link]:
                 one, other = _root(groups, ones[link]), _root(groups, others[link])
                 if one != other and _may_join(groups, ties, tallies, one, other):
@@ -205,7 +219,7 @@ def _may_join(groups: Rows, ties: Rows, tallies: Rows, one: int, other: int) -> 
         return False
     if best > SURE:
         return True
-    if _in_other_parts(groups[one], groups[other]):
+    if are_apart(groups[one]["part"], groups[other]["part"]):
         return False
     if best == SURE:
         return True
@@ -215,11 +229,6 @@ def _may_join(groups: Rows, ties: Rows, tallies: Rows, one: int, other: int) -> 
     return not (
         _is_torn(groups, ties, tallies, one, other, best) or _is_torn(groups, ties, tallies, other, one, best)
     )
-
-
-@step
-def _in_other_parts(one: Row, other: Row) -> bool:
-    return bool(one["part"] and other["part"] and one["part"] != other["part"])
 
 
 @step
@@ -241,7 +250,7 @@ def _is_torn(groups: Rows, ties: Rows, tallies: Rows, label: int, chosen: int, b
     while tie != NONE:
         third, fit = ties[tie]["to"], ties[tie]["best"]
         if third != NONE and third != chosen and fit > max(0.0, best - _TOO_CLOSE):
-            if _in_other_parts(groups[chosen], groups[third]):
+            if are_apart(groups[chosen]["part"], groups[third]["part"]):
                 return True
             between = _tie_between(groups, ties, chosen, third)
             if between != NONE:

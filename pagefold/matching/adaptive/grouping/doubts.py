@@ -3,7 +3,8 @@
 import numpy as np
 
 from pagefold.matching.adaptive.numeric.arrays import Flags, Ints, ranks
-from pagefold.matching.adaptive.tables.edges import Edges, pairs_of
+from pagefold.matching.adaptive.numeric.kernels import kernel
+from pagefold.matching.adaptive.tables.edges import Edges, best_first, pairs_of
 from pagefold.matching.linker import Pair
 
 DOUBTFUL = 1.0  # log odds, either way
@@ -15,17 +16,15 @@ def revise_doubts(
     edges: Edges, labels: Ints, left: Ints, right: Ints, undecided: Flags, renewed: Flags
 ) -> dict[Pair, float | None]:
     """Marks the `undecided` edges that are doubtful, and returns what that changes in the queue."""
-    final = edges["final"].astype(np.float64)
-    at = (undecided & ((final > -DOUBTFUL) | (edges["odds"] > DOUBTFUL))).nonzero()[0]
-    one, other, final = labels[left[at]], labels[right[at]], final[at]
+    at, had_doubts = _in_question(edges, labels, left, right, undecided)
+    if not (len(at) or had_doubts):
+        return {}
+    one, other, final = labels[left[at]], labels[right[at]], edges["final"][at].astype(np.float64)
     sizes = np.bincount(labels)
-    # Inside a group only its one pair is in question: in a larger group, the others vouch for it.
-    asked = (one != other) | ((sizes[one] == 2) & (final < DOUBTFUL))
-    at, one, other, final = at[asked], one[asked], other[asked], final[asked]
     doubted = np.zeros(len(edges), np.bool_)
     priority = np.zeros(len(edges))
     if len(at):
-        order = (-final).argsort(kind="stable")
+        order = best_first(final)
         at, one, other, final = at[order], one[order], other[order], final[order]
         best = ranks(np.minimum(one, other) * len(labels) + np.maximum(one, other)) == 0
         best &= final > -3 * DOUBTFUL
@@ -42,3 +41,21 @@ def revise_doubts(
         return {}
     changes: dict[Pair, float | None] = dict.fromkeys(pairs_of(edges.compress(dropped)))
     return changes | dict(zip(pairs_of(edges.compress(raised)), priority[raised].tolist(), strict=True))
+
+
+@kernel
+def _in_question(edges: Edges, labels: Ints, left: Ints, right: Ints, undecided: Flags) -> tuple[Ints, bool]:
+    """The edges that may be doubtful, and whether any was so far."""
+    sizes, found = np.zeros(len(labels), np.int64), np.empty(len(edges), np.int64)
+    for label in labels:
+        sizes[label] += 1
+    count, had_doubts = 0, False
+    for at in range(len(edges)):
+        edge, one, other = edges[at], labels[left[at]], labels[right[at]]
+        had_doubts |= undecided[at] and edge["doubted"]
+        is_likely = edge["final"] > -DOUBTFUL or edge["odds"] > DOUBTFUL
+        # Inside a group only its one pair is in question: in a larger group, the others vouch for it.
+        if undecided[at] and is_likely and (one != other or (sizes[one] == 2 and edge["final"] < DOUBTFUL)):
+            found[count] = at
+            count += 1
+    return found[:count], had_doubts

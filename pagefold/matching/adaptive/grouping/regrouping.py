@@ -5,31 +5,39 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pagefold.matching.adaptive.grouping.clustering import SURE, Links, Nodes, cluster
+from pagefold.matching.adaptive.grouping.clustering import SURE, Links, Nodes
+from pagefold.matching.adaptive.grouping.disputes import recluster
 from pagefold.matching.adaptive.grouping.doubts import DOUBTFUL, revise_doubts
 from pagefold.matching.adaptive.numeric.arrays import (
     Flags,
     Floats,
     Ints,
     counting_order,
+    distinct,
     indexed,
     ranks,
-    run_starts,
     without,
 )
 from pagefold.matching.adaptive.numeric.kernels import kernel
 from pagefold.matching.adaptive.scoring.context import Pairs, context_of
 from pagefold.matching.adaptive.scoring.model import Model
-from pagefold.matching.adaptive.tables.edges import EDGE, Edges, ends, joined, new_edges, pairs_of, touching
+from pagefold.matching.adaptive.tables.edges import (
+    EDGE,
+    Edges,
+    best_first,
+    ends,
+    joined,
+    new_edges,
+    pairs_of,
+    touching,
+)
 from pagefold.matching.adaptive.tables.graph import Graph
-from pagefold.matching.adaptive.tables.roster import GROUP, LISTING, PART, SOURCE, Roster
+from pagefold.matching.adaptive.tables.roster import GROUP, LISTING, PART, SOURCE, Roster, are_apart
 from pagefold.matching.linker import Pair, Regrouping
 
 _VIABLE = -3.0  # log odds from which context could turn a pair into a match
 _CERTAIN_RIVAL = 20.0  # what a shared listing or a verdict counts as, in other pairs' context
 _MOST_WEAK_EDGES = 24  # of one record
-_LARGEST_WITHOUT_MAJORITY = 4  # members; in a larger group, one conflict does not call it in question
-_LARGEST_DISPUTED = 100  # members; a larger group is taken apart only when it loses something
 
 
 class Change(NamedTuple):
@@ -60,30 +68,23 @@ class Region:
     def regroup(self, threshold: float) -> Regrouping:
         """A pair counts for a match if its log odds pass the threshold."""
         edges, left, right, rows = self._edges, self._left, self._right, self._rows
-        open_ = self._inside[left] & self._inside[right]
-        certain = np.where(
-            edges["verdict"], 2 * SURE * edges["verdict"], SURE * self._are_listed(left, right)
+        sources = rows[:, SOURCE].copy()
+        certain = _certainties(edges, left, right, rows)
+        context = np.zeros(len(edges))
+        if self._model.has_exclusive_sources:
+            rivals = np.where(certain, np.sign(certain) * _CERTAIN_RIVAL, edges["odds"])
+            context = context_of(self._model, Pairs(left, right, sources), rivals)
+        odds, news, undecided = _settle_odds(
+            edges, left, right, rows, self._inside, self._shaken, certain, context, threshold
         )
-        odds = edges["odds"].astype(np.float64)
-        context = context_of(
-            self._model,
-            Pairs(left, right, rows[:, SOURCE]),
-            np.where(certain, np.sign(certain) * _CERTAIN_RIVAL, odds),
+        nodes = Nodes(sources, self._model.strict(sources), rows[:, PART].copy(), self._inside)
+        old = np.where(
+            self._inside | self._shaken, self._numbers.searchsorted(rows[:, GROUP]), np.arange(len(rows))
         )
-        edges["final"] = np.where(open_, odds + context * (certain == 0), edges["final"])
-        final = edges["final"].astype(np.float64)
-        links = Links(left, right, np.where(certain, certain, final - threshold), edges["alike"])
-        linked = links.odds > 0
-        self._shaken[left[edges["linked"] & ~linked]] = True
-        news = self._renewed | (linked != edges["linked"])
-        edges["linked"] = linked
-
-        nodes = Nodes(rows[:, SOURCE], self._model.strict(rows[:, SOURCE]), rows[:, PART], self._inside)
-        labels = self._cluster(nodes, links, news)
-        parts = rows[left, PART], rows[right, PART]
-        undecided = open_ & (certain == 0) & ((parts[0] == parts[1]) | (np.minimum(*parts) == 0))
+        links = Links(left, right, odds, edges["alike"].copy())
+        labels = recluster(old, self._shaken, nodes, links, news | self._renewed)
         self.result.doubts |= revise_doubts(edges, labels, left, right, undecided, self._renewed)
-        self._write(labels, ~self._surplus(odds, undecided & (final < -DOUBTFUL)))
+        self._write(old, labels, ~self._surplus(undecided))
         return self.result
 
     def _load(self) -> Edges:
@@ -106,11 +107,6 @@ class Region:
         flags[self._numbers.searchsorted(numbers)] = True
         return flags
 
-    def _are_listed(self, left: Ints, right: Ints) -> Flags:
-        listings = self._rows[:, LISTING]
-        listed: Flags = (listings[left] == listings[right]) & (listings[left] != 0)
-        return listed
-
     def _merge(self, edges: Edges, left: Ints, right: Ints) -> None:
         """Keeps one edge for each pair, in order, and brings the verdicts up to date."""
         change, size = self._change, len(self._numbers)
@@ -127,71 +123,89 @@ class Region:
             kept = (
                 renewed
                 | ~touching(merged, change.stale)
-                | (merged["verdict"] != 0)
-                | self._are_listed(left, right)
+                | (_certainties(merged, left, right, self._rows) != 0)
             )
             kept &= ~touching(merged, change.gone)
             self.result.doubts = dict.fromkeys(pairs_of(merged.compress(~kept & merged["doubted"])))
             merged, left, right, renewed = merged.compress(kept), left[kept], right[kept], renewed[kept]
         self._edges, self._left, self._right, self._renewed = merged, left, right, renewed
 
-    def _cluster(self, nodes: Nodes, links: Links, news: Flags) -> Ints:
-        """Tries with the old groups whole, and takes apart only those that the news puts in dispute."""
-        indexes = np.arange(len(self._numbers))
-        self._old = np.where(
-            self._inside | self._shaken, self._numbers.searchsorted(self._rows[:, GROUP]), indexes
-        )
-        fresh = _dissolved(self._old, self._old[self._shaken])
-        labels = cluster(fresh, nodes, links)
-        one, other, odds = labels[links.left[news]], labels[links.right[news]], links.odds[news]
-        sizes = np.bincount(labels)
-        outvoted = links.alike[news] & (odds < 0) & (sizes[one] <= _LARGEST_WITHOUT_MAJORITY)
-        disputed = np.where(one == other, outvoted, (odds > 0) & self._inside[one] & self._inside[other])
-        if not disputed.any():
-            return labels
-        labelled = np.concatenate((one[disputed], other[disputed]))
-        labelled = labelled[sizes[labelled] <= _LARGEST_DISPUTED]
-        again = _dissolved(labels, labelled)
-        if not ((again != labels) & (fresh != indexes)).any():
-            return labels
-        return cluster(again, nodes, links)
-
-    def _surplus(self, odds: Floats, weak: Flags) -> Flags:
+    def _surplus(self, undecided: Flags) -> Flags:
         """The weakest pairs of a record that has too many, so that no row grows without bound."""
-        surplus = np.zeros(len(odds), np.bool_)
-        at = (weak & ~self._edges["doubted"]).nonzero()[0]
+        edges = self._edges
+        surplus = np.zeros(len(edges), np.bool_)
+        at = (undecided & (edges["final"] < -DOUBTFUL) & ~edges["doubted"]).nonzero()[0]
         if len(at) > _MOST_WEAK_EDGES:
-            at = at[(-odds[at]).argsort(kind="stable")].repeat(2)
-            records = np.where(np.arange(len(at)) % 2, self._left[at], self._right[at])
-            surplus[at[ranks(records) >= _MOST_WEAK_EDGES]] = True
+            at = at[best_first(edges["odds"][at])]
+            records = np.stack((self._left[at], self._right[at]), axis=1).ravel()
+            surplus[at.repeat(2)[ranks(records) >= _MOST_WEAK_EDGES]] = True
         return surplus
 
-    def _write(self, labels: Ints, kept: Flags) -> None:
-        numbers, inside, left, right = self._numbers, self._inside, self._left, self._right
-        groups = numbers[labels]
-        members = inside.nonzero()[0]
+    def _write(self, old: Ints, labels: Ints, kept: Flags) -> None:
+        numbers, inside, change = self._numbers, self._inside, self._change
+        groups, members = numbers[labels], inside.nonzero()[0]
         # In the order of the pairs, so that a row in which nothing changed comes out the same.
-        which, homes = _homes(members, left, right, labels, inside, kept)
+        which, homes = _homes(members, self._left, self._right, labels, inside, kept)
         edges = joined(new_edges(numbers[members], numbers[members]), self._edges)
         self._graph.write(self._groups, edges, which, homes, numbers)
 
-        moved = inside & (groups != self._rows[:, GROUP])
-        if moved.any():
-            self._roster.write(numbers[moved], groups[moved], GROUP)
-        if len(self._change.gone):
-            self._roster.write(self._change.gone, 0)
-        stirred = moved | self._flags(np.concatenate((self._change.added, self._change.gone)))
-        # With a record goes all of the group that it left, and all of the group that it is in now.
-        reported = (inside & _with_label_of(self._old, stirred)) | (inside & stirred)
-        while (
-            wider := inside & _with_label_of(self._old, _with_label_of(labels, reported))
-        ).sum() > reported.sum():
-            reported = wider
-        order = reported.nonzero()[0]
-        order = order[counting_order(labels[order], len(labels))[0]]
-        listed = numbers[order].tolist()
-        bounds = [*run_starts(labels[order]).nonzero()[0].tolist(), len(listed)]
-        self.result.groups = [listed[start:end] for start, end in pairwise(bounds)]
+        moved = (inside & (groups != self._rows[:, GROUP])).nonzero()[0]
+        if len(moved):
+            self._rows[moved, GROUP] = groups[moved]
+            self._roster.write(numbers[moved], self._rows[moved])
+        if len(change.gone):
+            self._roster.erase(change.gone)
+        stirred = np.concatenate(
+            (moved, numbers.searchsorted(change.added), numbers.searchsorted(change.gone))
+        )
+        reported = _reached(stirred, old, labels, inside)
+        order, bounds = counting_order(labels[reported], len(labels))
+        listed = numbers[reported[order]].tolist()
+        self.result.groups = [listed[start:end] for start, end in pairwise(distinct(bounds).tolist())]
+
+
+@kernel
+def _certainties(edges: Edges, left: Ints, right: Ints, rows: Ints) -> Floats:
+    """The log odds of a verdict or a shared listing, or else 0."""
+    certain = np.zeros(len(edges))
+    for at in range(len(edges)):
+        if edges[at]["verdict"]:
+            certain[at] = 2 * SURE * edges[at]["verdict"]
+        elif rows[left[at], LISTING] and rows[left[at], LISTING] == rows[right[at], LISTING]:
+            certain[at] = SURE
+    return certain
+
+
+@kernel
+def _settle_odds(
+    edges: Edges,
+    left: Ints,
+    right: Ints,
+    rows: Ints,
+    inside: Flags,
+    shaken: Flags,
+    certain: Floats,
+    context: Floats,
+    threshold: float,
+) -> tuple[Floats, Flags, Flags]:
+    """Brings the edges' final odds and links up to date, and shakes a record that loses a link.
+
+    Returns each pair's odds for grouping, whether its link has changed, and whether its score decides it.
+    """
+    odds = np.empty(len(edges))
+    flipped, undecided = np.empty(len(edges), np.bool_), np.empty(len(edges), np.bool_)
+    for at in range(len(edges)):
+        edge, parts = edges[at], (rows[left[at], PART], rows[right[at], PART])
+        is_open = inside[left[at]] and inside[right[at]]
+        if is_open:
+            edge["final"] = edge["odds"] + (0.0 if certain[at] else context[at])
+        odds[at] = certain[at] if certain[at] else float(edge["final"]) - threshold
+        flipped[at] = edge["linked"] != (odds[at] > 0)
+        if flipped[at] and edge["linked"]:
+            shaken[left[at]] = True
+        edge["linked"] = odds[at] > 0
+        undecided[at] = is_open and not certain[at] and not are_apart(parts[0], parts[1])
+    return odds, flipped, undecided
 
 
 @kernel
@@ -232,12 +246,19 @@ def _homes(
     return which[:count], homes[:count]
 
 
-def _with_label_of(labels: Ints, chosen: Flags | Ints) -> Flags:
-    """The records that have the label of a chosen one."""
-    marked = np.zeros(len(labels), np.bool_)
-    marked[labels[chosen]] = True
-    return marked[labels]
-
-
-def _dissolved(labels: Ints, chosen: Ints) -> Ints:
-    return np.where(_with_label_of(labels, chosen), np.arange(len(labels)), labels)
+@kernel
+def _reached(stirred: Ints, old: Ints, labels: Ints, inside: Flags) -> Ints:
+    """With a record goes all of the group that it left, and all of the group that it is in now."""
+    in_old, in_new = np.zeros(len(old), np.bool_), np.zeros(len(old), np.bool_)
+    for at in stirred:
+        in_old[old[at]] = True
+    found, count, is_growing = np.empty(len(old), np.int64), 0, True
+    while is_growing:
+        count, is_growing = 0, False
+        for at in range(len(old)):
+            if inside[at] and (in_old[old[at]] or in_new[labels[at]]):
+                is_growing |= in_old[old[at]] != in_new[labels[at]]
+                in_old[old[at]] = in_new[labels[at]] = True
+                found[count] = at
+                count += 1
+    return found[:count]

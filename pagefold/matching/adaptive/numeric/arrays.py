@@ -53,18 +53,6 @@ def without(values: Ints, unwanted: Ints) -> Ints:
 
 
 @step
-def first_from(ordered: Ints, start: int, end: int, least: int) -> int:
-    """The first place in a stretch whose value is at least this."""
-    while start < end:
-        middle = start + end >> 1
-        if ordered[middle] < least:
-            start = middle + 1
-        else:
-            end = middle
-    return start
-
-
-@step
 def scattered(key: int) -> int:
     """A hash, for a table that is probed slot by slot."""
     return ((key ^ key >> 31) & 0x7FFFFFFF) * 0x9E3779B1 >> 21

@@ -32,10 +32,6 @@ class Ragged(NamedTuple):
     def lengths(self) -> Ints:
         return self.bounds[1:] - self.bounds[:-1]
 
-    def where(self, kept: NDArray[np.bool_]) -> "Ragged":
-        """The same runs, with only these of their values."""
-        return Ragged(self.values[kept], np.concatenate(([0], kept.cumsum()))[self.bounds])
-
     def followed_by(self, other: "Ragged") -> "Ragged":
         bounds = np.concatenate((self.bounds[:-1], other.bounds + len(self.values)))
         return Ragged(np.concatenate((self.values, other.values)), bounds)

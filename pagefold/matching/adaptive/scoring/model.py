@@ -1,5 +1,6 @@
 """A pair's log odds: how rare what it shares is, less how unusual its differences are among true pairs."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from pagefold.matching.adaptive.comparing.measuring import ABSENT
 from pagefold.matching.adaptive.comparing.weighing import UNSEEN_RECORDS
 from pagefold.matching.adaptive.layout import Layout
 from pagefold.matching.adaptive.numeric.arrays import Flags, Floats, Ints
+from pagefold.matching.adaptive.numeric.kernels import kernel, step
 from pagefold.matching.adaptive.scoring.parameters import Parameters
 
 
@@ -56,6 +58,16 @@ class Scores(NamedTuple):
         return total
 
 
+class _Rules(NamedTuple):
+    """The parameters that baselines depend on."""
+
+    strangers: float  # nats, to single out one record among all
+    same_source: float
+    gain: float
+    too_little: float
+    enough: float
+
+
 class Model:
     def __init__(
         self, layout: Layout, parameters: Parameters, beliefs: Beliefs, correction: Correction | None = None
@@ -66,15 +78,13 @@ class Model:
         factors = np.tile(np.repeat(correction.penalty, ABSENT + 1), 2)
         self._penalties = np.array(beliefs.penalties) * factors
         self._gains = parameters.gain * np.array(correction.agreement)
-        self._across = np.array([beliefs.partners, beliefs.baseline + correction.shifts[0], 0])
-        self._strengths = np.array(beliefs.strengths)
-        self._plain = np.minimum([column.kind.strength for column in layout.columns], 1)
-        columns = np.array([at for at, _ in layout.measures])
-        self._same_column = np.equal.outer(columns, columns).astype(np.float64)
+        self._across = float(beliefs.partners), float(beliefs.baseline + correction.shifts[0])
+        self._strengths = np.array(beliefs.strengths, np.float64)
+        self._plain = np.minimum([column.kind.strength for column in layout.columns], 1.0)
+        self._column_of = np.array([at for at, _ in layout.measures], np.int64)
         self._rows = np.arange(len(layout.measures)) * (ABSENT + 1)
         topics = [column.kind.topic or f"field {column.field}" for column in layout.columns]
         self._topic_of = np.array([sorted(set(topics)).index(topic) for topic in topics], np.int64)
-        self._topics = np.eye(len(set(topics)))[self._topic_of]
         known = sorted(beliefs.habits)
         self._sources = np.array([*known, -1], np.int64)
         self._habits = np.array([*map(beliefs.habits.__getitem__, known), beliefs.usual_habit])
@@ -84,29 +94,26 @@ class Model:
     def score(self, comparison: Comparison, left_source: Ints, right_source: Ints, count: int) -> Scores:
         """`count` is how many records there are for a record to be mistaken for."""
         p, inside = self.parameters, left_source == right_source
-        strangers = np.log(count + UNSEEN_RECORDS)
-        partners, baseline, exclusive = np.where(
-            inside[:, None], self._habit(left_source)[:, :3], self._across
-        ).T
-        # A source that seldom repeats itself has done so all the same when two records differ in nothing.
-        baseline += p.same_source * exclusive * comparison.agrees()
-        worth = self._worth(comparison.information, strangers)
-        plain = np.sqrt(np.square(comparison.information * self._plain) @ self._topics).sum(axis=1)
-
-        def start(baseline: Floats, partners: Floats) -> tuple[Floats, Floats]:
-            needed = strangers - np.log(partners)  # nats, to single out a partner
-            surplus = plain - needed
-            return baseline - p.gain * needed - p.too_little * np.logaddexp(0, p.enough - surplus), surplus
-
-        baseline, surplus = start(baseline, partners)
-        across, _ = start(self._across[1], self._across[0])
-        return Scores(
-            baseline,
-            worth * self._gains,
-            self._tempered(self._penalties[self.cells(comparison.levels, inside)]),
-            surplus,
-            np.maximum(across - baseline, 0) * (exclusive > 0),
+        strangers = math.log(count + UNSEEN_RECORDS)
+        agreement, plain = _agreements(
+            comparison.information,
+            self._strengths,
+            self._plain,
+            self._gains,
+            self._topic_of,
+            strangers,
+            p.knee,
         )
+        penalty = _tempered(self._penalties[self.cells(comparison.levels, inside)], self._column_of, p.echo)
+        baseline, surplus, handicap = _baselines(
+            plain - strangers,
+            inside,
+            self._habit(left_source),
+            comparison.agrees(),
+            self._across,
+            _Rules(strangers, p.same_source, p.gain, p.too_little, p.enough),
+        )
+        return Scores(baseline, agreement, penalty, surplus, handicap)
 
     def cells(self, levels: Ints, inside: Flags) -> Ints:
         """Where each level's penalty is kept."""
@@ -117,25 +124,82 @@ class Model:
         return self._habit(sources)[:, 2]
 
     def strict(self, sources: Ints) -> Floats:
-        return self._habit(sources)[:, 3]
-
-    def _tempered(self, penalty: Floats) -> Floats:
-        """A value that fails one measure tends to fail its others, and should not pay in full for each."""
-        losses = np.minimum(penalty, 0)
-        scale = np.sqrt(np.square(losses) @ self._same_column) / (1e-9 - losses @ self._same_column)
-        tempered: Floats = penalty - self.parameters.echo * (1 - scale) * losses
-        return tempered
+        return self._habit(sources)[:, 3].copy()
 
     def _habit(self, sources: Ints) -> Floats:
         at = self._sources[:-1].searchsorted(sources)
-        return self._habits[np.where(self._sources[at] == sources, at, -1)]
+        return self._habits.take(np.where(self._sources[at] == sources, at, -1), axis=0)
 
-    def _worth(self, information: Floats, strangers: float) -> Floats:
-        squares = np.square(information * self._strengths)
-        by_topic = np.sqrt(squares @ self._topics)
-        # Past what singles one record out, more of the same topic says little: look-alikes share it too.
-        knee = self.parameters.knee
-        worth = np.minimum(by_topic, strangers) + knee * np.log1p(np.maximum(by_topic - strangers, 0) / knee)
-        rate = worth / (np.square(by_topic) + 1e-12)
-        shares: Floats = squares * rate[:, self._topic_of]
-        return shares
+
+@kernel
+def _agreements(
+    information: Floats,
+    strengths: Floats,
+    plainness: Floats,
+    gains: Floats,
+    topic_of: Ints,
+    strangers: float,
+    knee: float,
+) -> tuple[Floats, Floats]:
+    """The log odds that each column gains, and each pair's information without any fitted number in it."""
+    pairs, columns = information.shape
+    agreement, plain = np.empty((pairs, columns)), np.zeros(pairs)
+    squares, plain_squares = np.empty(columns), np.empty(columns)  # by topic
+    for pair in range(pairs):
+        for topic in range(columns):
+            squares[topic] = plain_squares[topic] = 0.0
+        for column in range(columns):
+            agreement[pair, column] = (information[pair, column] * strengths[column]) ** 2
+            squares[topic_of[column]] += agreement[pair, column]
+            plain_squares[topic_of[column]] += (information[pair, column] * plainness[column]) ** 2
+        for column in range(columns):
+            plain[pair] += math.sqrt(plain_squares[column])
+            worth = math.sqrt(squares[topic_of[column]])
+            # Past what singles one record out, more of the same topic says little: look-alikes share it too.
+            if worth > strangers:
+                worth = strangers + knee * math.log1p((worth - strangers) / knee)
+            agreement[pair, column] *= gains[column] * worth / (squares[topic_of[column]] + 1e-12)
+    return agreement, plain
+
+
+@kernel
+def _tempered(penalty: Floats, column_of: Ints, echo: float) -> Floats:
+    """A value that fails one measure tends to fail its others, and should not pay in full for each."""
+    for pair in range(len(penalty)):
+        first, losses, squares = 0, 0.0, 0.0
+        for at in range(len(column_of)):
+            loss = min(penalty[pair, at], 0.0)
+            losses, squares = losses - loss, squares + loss * loss
+            if at + 1 == len(column_of) or column_of[at + 1] != column_of[at]:
+                relief = echo * (1 - math.sqrt(squares) / (losses + 1e-9))
+                for measure in range(first, at + 1):
+                    penalty[pair, measure] -= relief * min(penalty[pair, measure], 0.0)
+                first, losses, squares = at + 1, 0.0, 0.0
+    return penalty
+
+
+@kernel
+def _baselines(
+    spare: Floats, inside: Flags, habits: Floats, agrees: Flags, across: tuple[float, float], rules: _Rules
+) -> tuple[Floats, Floats, Floats]:
+    """`spare` is each pair's plain information, less what singles out one record among all."""
+    baselines, surplus, handicap = np.empty(len(spare)), np.empty(len(spare)), np.zeros(len(spare))
+    for pair in range(len(spare)):
+        partners, baseline, exclusive = across[0], across[1], 0.0
+        if inside[pair]:
+            partners, baseline, exclusive = habits[pair, 0], habits[pair, 1], habits[pair, 2]
+        # A source that seldom repeats itself has done so all the same when two records differ in nothing.
+        baseline += rules.same_source * exclusive * agrees[pair]
+        surplus[pair] = spare[pair] + math.log(partners)
+        baselines[pair] = baseline - _cost(spare[pair], partners, rules)
+        if exclusive:
+            handicap[pair] = max(across[1] - _cost(spare[pair], across[0], rules) - baselines[pair], 0.0)
+    return baselines, surplus, handicap
+
+
+@step
+def _cost(spare: float, partners: float, rules: _Rules) -> float:
+    """The log odds that it takes to single out a partner, and more where the information falls short."""
+    lacking = rules.enough - spare - math.log(partners)
+    softened = max(lacking, 0.0) + math.log1p(math.exp(-abs(lacking)))
+    return rules.gain * (rules.strangers - math.log(partners)) + rules.too_little * softened

@@ -56,6 +56,13 @@ def as_stored(odds: Floats) -> Floats:
     return rounded
 
 
+def best_first(odds: Floats) -> Ints:
+    """A stable order. Sorting whole numbers is many times quicker than an argsort."""
+    tagged = (odds * (-1 / _ODDS_STEP)).astype(np.int64) << 32 | np.arange(len(odds))
+    tagged.sort()
+    return tagged & 0xFFFFFFFF
+
+
 @kernel
 def packed_edges(edges: Edges, order: Ints) -> Ints:
     words = np.empty((len(order), 2), np.int64)

@@ -8,7 +8,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from pagefold.matching.adaptive.numeric.arrays import Ints, distinct, run_starts
+from pagefold.matching.adaptive.numeric.arrays import Ints, distinct
+from pagefold.matching.adaptive.numeric.kernels import kernel, step
 from pagefold.store.workspace import BYTES, NUMBER, Workspace
 
 _CELL_BITS = 22
@@ -35,29 +36,28 @@ class Frequencies:
             counts += np.where(nearest >> 32 == cells, _amounts(nearest), 0)
         return counts
 
-    def change(self, hashes: Ints, step: int) -> None:
+    def change(self, hashes: Ints, amount: int) -> None:
         if not len(hashes):
             return
         if self._counts is None:
             self._counts = np.zeros(1 << _CELL_BITS, np.int32)
             for tier in range(len(_TIER_BITS)):
-                stored = self._read(_page_ids(tier))
-                self._counts[stored >> 32] += _amounts(stored)
-        changes = _summed((hashes & _CELL_MASK) << 32 | _OFFSET + step)
-        self._counts[changes >> 32] += _amounts(changes)
+                _apply(self._counts, self._read(_page_ids(tier)))
+        changes = (hashes & _CELL_MASK) << 32 | _OFFSET + amount
+        _apply(self._counts, changes)
         for tier, bits in enumerate(_TIER_BITS):
-            changes = _summed(np.concatenate((self._take(tier), changes)))
+            changes = _summed(np.sort(np.concatenate((self._take(tier), changes))))
             if len(changes) <= 1 << bits:
                 self._put(tier, changes)
                 return
 
     def tidy(self) -> None:
         """Adds all tiers together, which frees the cells that have come back to zero."""
-        changes = _summed(np.concatenate([self._take(tier) for tier in range(len(_TIER_BITS))]))
+        changes = _summed(np.sort(np.concatenate([self._take(tier) for tier in range(len(_TIER_BITS))])))
         self._put(next(tier for tier, bits in enumerate(_TIER_BITS) if len(changes) <= 1 << bits), changes)
 
     def _read(self, pages: range | list[int]) -> Ints:
-        return np.frombuffer(b"".join(filter(None, self._pages.get_many(pages))), np.int64)
+        return np.frombuffer(bytearray().join(filter(None, self._pages.get_many(pages))), np.int64)
 
     def _take(self, tier: int) -> Ints:
         changes = self._read(_page_ids(tier))
@@ -82,14 +82,24 @@ def _page_ids(tier: int) -> range:
     return range(tier << 16, (tier << 16) + (1 << _split(tier)))
 
 
+@step
 def _amounts(changes: Ints) -> Ints:
     return (changes & 0xFFFFFFFF) - _OFFSET
 
 
+@kernel
+def _apply(counts: Ints, changes: Ints) -> None:
+    for change in changes:
+        counts[change >> 32] += _amounts(change)
+
+
+@kernel
 def _summed(changes: Ints) -> Ints:
-    """One change for each cell."""
-    changes = np.sort(changes)
-    firsts = run_starts(changes >> 32).nonzero()[0]
-    amounts = np.add.reduceat(_amounts(changes), firsts)
-    summed: Ints = (changes[firsts] >> 32 << 32 | amounts + _OFFSET)[amounts != 0]
-    return summed
+    """One change for each cell, from sorted ones."""
+    summed, count, amount = np.empty(len(changes), np.int64), 0, 0
+    for at in range(len(changes)):
+        amount += int(_amounts(changes[at]))
+        if amount and (at + 1 == len(changes) or changes[at + 1] >> 32 != changes[at] >> 32):
+            summed[count] = changes[at] >> 32 << 32 | amount + _OFFSET
+            count, amount = count + 1, 0
+    return summed[:count]

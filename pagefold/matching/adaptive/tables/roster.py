@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from pagefold.matching.adaptive.numeric.arrays import Ints, distinct, spans
-from pagefold.matching.adaptive.numeric.kernels import kernel
+from pagefold.matching.adaptive.numeric.arrays import Flags, Ints, serials, spans
+from pagefold.matching.adaptive.numeric.kernels import kernel, step
 from pagefold.matching.adaptive.tables.pool import WORD, PagePool
 from pagefold.store.workspace import BYTES, TEXT, Workspace
 
@@ -21,24 +21,22 @@ class Roster:
 
     def rows(self, numbers: Ints) -> Ints:
         pool, starts, lengths = self._pages.locate(numbers >> _PAGE_BITS)
-        return _rows(pool.view(np.int64), starts, lengths, numbers & _PAGE_ROWS - 1)
+        return _rows(pool.view(np.int64), starts, lengths, numbers)
 
-    def write(self, numbers: Ints, values: Ints | int, column: int | slice = slice(None)) -> None:
-        ids = distinct(numbers >> _PAGE_BITS)
-        rows = self.rows(_numbers_on(ids))
-        pages = rows.reshape(len(ids), _PAGE_ROWS * _WIDTH)
-        were_used = pages.any(axis=1)
-        rows[ids.searchsorted(numbers >> _PAGE_BITS) << _PAGE_BITS | numbers & _PAGE_ROWS - 1, column] = (
-            values
-        )
-        are_used = np.asarray(pages.any(axis=1))
-        changes = zip(ids.tolist(), pages, are_used.tolist(), strict=True)
-        self._pages.update({at: page.tobytes() if is_used else None for at, page, is_used in changes})
-        toggled = ids[were_used != are_used].tolist()
+    def write(self, numbers: Ints, rows: Ints) -> None:
+        ids, which = serials(numbers >> _PAGE_BITS)
+        pool, starts, lengths = self._pages.locate(ids)
+        pages, live = _rewritten(pool.view(np.int64), starts, lengths, which, numbers, rows)
+        changes = list(zip(ids.tolist(), pages, live.tolist(), lengths.tolist(), strict=True))
+        self._pages.update({at: page.tobytes() if is_used else None for at, page, is_used, _ in changes})
+        toggled = [at for at, _, is_used, length in changes if is_used != bool(length)]
         if toggled:
             # The pages in use are kept as the places where a run of them starts or ends.
             bounds = set(self._bounds().tolist()) ^ set(toggled) ^ {at + 1 for at in toggled}
             self._runs.put("bounds", np.array(sorted(bounds), np.int64).tobytes() or None)
+
+    def erase(self, numbers: Ints) -> None:
+        self.write(numbers, np.zeros((len(numbers), _WIDTH), np.int64))
 
     def live(self, start: int = 0, most: int | None = None) -> Ints:
         """Live numbers from `start` on, in order. With `most`, those on enough pages to hold so many."""
@@ -61,19 +59,39 @@ class Roster:
         return spans(bounds[::2], bounds[1::2] - bounds[::2])
 
     def _live_on(self, pages: Ints) -> Ints:
-        numbers = _numbers_on(pages)
+        numbers = (pages[:, None] << _PAGE_BITS | np.arange(_PAGE_ROWS)).ravel()
         return numbers.compress(self.rows(numbers)[:, SOURCE])
 
 
-def _numbers_on(pages: Ints) -> Ints:
-    return (pages[:, None] << _PAGE_BITS | np.arange(_PAGE_ROWS)).ravel()
+@step
+def are_apart(part: int, other: int) -> bool:
+    """Whether two key attributes differ. A record without one may match any other."""
+    return part != other and part != 0 and other != 0
 
 
 @kernel
-def _rows(pool: Ints, page_starts: Ints, page_lengths: Ints, places: Ints) -> Ints:
-    rows = np.zeros((len(places), _WIDTH), np.int64)
-    for at in range(len(places)):
+def _rows(pool: Ints, page_starts: Ints, page_lengths: Ints, numbers: Ints) -> Ints:
+    rows = np.zeros((len(numbers), _WIDTH), np.int64)
+    for at in range(len(numbers)):
         if page_lengths[at]:
             for column in range(_WIDTH):
-                rows[at, column] = pool[page_starts[at] // WORD + places[at] * _WIDTH + column]
+                rows[at, column] = pool[page_starts[at] // WORD + numbers[at] % _PAGE_ROWS * _WIDTH + column]
     return rows
+
+
+@kernel
+def _rewritten(
+    pool: Ints, starts: Ints, lengths: Ints, which: Ints, numbers: Ints, rows: Ints
+) -> tuple[Ints, Flags]:
+    """The pages with these rows in them, and whether each has a live record."""
+    pages, live = np.zeros((len(starts), _PAGE_ROWS * _WIDTH), np.int64), np.zeros(len(starts), np.bool_)
+    for page in range(len(starts)):
+        for at in range(lengths[page] // WORD):
+            pages[page, at] = pool[starts[page] // WORD + at]
+    for at in range(len(numbers)):
+        for column in range(_WIDTH):
+            pages[which[at], numbers[at] % _PAGE_ROWS * _WIDTH + column] = rows[at, column]
+    for page in range(len(starts)):
+        for row in range(_PAGE_ROWS):
+            live[page] |= pages[page, row * _WIDTH + SOURCE] != 0
+    return pages, live
