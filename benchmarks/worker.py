@@ -94,14 +94,12 @@ class Bench:
             began = time.time()
             for worker in workers:
                 worker.send_signal(signal.SIGCONT)
-            pipeline.wait_for(lambda: time.sleep(1) or pipeline.is_drained(), "the backlog")
             ended = max(at for _, at in first_sightings(pipeline, len(events)).values())
             pipeline.settle()
             after = [cpu_seconds(worker.pid) for worker in workers]
         timed = len(events) - WARM_UP
-        return [(end - start) / timed for start, end in zip(before, after, strict=True)], timed / (
-            ended - began
-        )
+        cpu = [(end - start) / timed for start, end in zip(before, after, strict=True)]
+        return cpu, timed / (ended - began)
 
     def latencies(self, pages: list[dict]) -> list[float]:
         """Seconds from handing a page to a producer to reading its entity."""
@@ -161,14 +159,19 @@ def first_sightings(pipeline: Pipeline, records: int) -> dict[str, tuple[float, 
 @click.command()
 @click.option("--pages", "page_count", default=3000, show_default=True)
 @click.option("--records", "record_count", default=20_000, show_default=True)
+@click.option("--rounds", default=3, show_default=True, help="Of the CPU timings, whose median counts.")
 @click.option("--only", type=click.Choice(["cpu", "workers", "latency", "takeover"]))
-def main(page_count: int, record_count: int, only: str | None) -> None:
+def main(page_count: int, record_count: int, rounds: int, only: str | None) -> None:
     pages = full_pages(WARM_UP + page_count)
     with TemporaryDirectory() as name, KafkaServer(Path(name)) as kafka, RedisServer(Path(name)) as redis:
         bench = Bench(kafka, redis, Path(name))
         if only in (None, "cpu"):
             for kind, events in ("page", pages), ("record", listings("feed-a", WARM_UP + record_count)):
-                alone, ([cpu], rate) = bench.run_cpu(events), bench.backlog(events, ())
+                # In turns, because a machine's speed can drift by more than the difference.
+                timings = [(bench.run_cpu(events), bench.backlog(events, ())) for _ in range(rounds)]
+                alone = statistics.median(each for each, _ in timings)
+                cpu = statistics.median(each for _, ([each], _) in timings)
+                rate = statistics.median(each for _, (_, each) in timings)
                 print(
                     f"CPU a {kind}: run {alone * 1e6:,.0f} µs, worker {cpu * 1e6:,.0f} µs "
                     f"({(cpu - alone) * 1e6:+,.0f}); one worker: {rate:,.0f} {kind}s a second"
