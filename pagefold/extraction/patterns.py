@@ -1,18 +1,22 @@
 """How prices, dates, phones, addresses and names are written, as regular expressions.
 
 These find a value in a page. Reading it is the job of `pagefold.cleaning`.
+A lookahead at the start of a group only spares trying every branch at every character.
 """
 
-_CURRENCY_WORDS = (
+_CURRENCY_CODES = (
     "USD|EUR|GBP|CNY|RMB|JPY|CAD|AUD|NZD|CHF|SEK|NOK|DKK|PLN|CZK|HUF|RON|BGN|HRK|RUB|UAH|TRY|INR|BRL|MXN|ARS"
     "|CLP|COP|ZAR|AED|SAR|QAR|KWD|EGP|ILS|HKD|TWD|SGD|MYR|THB|IDR|PHP|VND|KRW|PKR|BDT|NGN|KES|KZT|BYN|RSD|ISK"
-    r"|PEN|UYU|KSh|Rs\.?|Rp\.?|RM|TL|Ft|Kč|Fr\.|[Kk]r\.?|zł|[Ll]ei|kn|din\.?|Lt|S/\.?|Dhs?\.?|đ|[Ee]uros?"
+    "|PEN|UYU"
+)
+_CURRENCY_WORDS = (
+    r"KSh|Rs\.?|Rp\.?|RM|TL|Ft|Kč|Fr\.|[Kk]r\.?|zł|[Ll]ei|kn|din\.?|Lt|S/\.?|Dhs?\.?|đ|[Ee]uros?"
     r"|лв\.?|тг\.?|сум|сом|ден|дин\.?|руб\.?|р\.|грн\.?|บาท"
     r"|د\.إ|ر\.س|ש\"ח|تومان|ريال"
 )
 CURRENCY = (
     r"(?:\b(?:US|AU|CA|NZ|HK|NT|MX|SG|[ACRS]))?[$＄]|[€£¥￥₹₽₩₺₪₫₴฿₱₦₸元円원]"
-    rf"|(?<![^\W\d])(?:{_CURRENCY_WORDS})(?![^\W\d])"
+    rf"|(?<![^\W\d])(?=[^\W\d])(?:(?=[A-Z]{{3}})(?:{_CURRENCY_CODES})|{_CURRENCY_WORDS})(?![^\W\d])"
 )
 AMOUNT = r"\d{1,3}(?:[ ,.'’，]\d{2,3}){0,4}[ ,.'’，]\d{3}(?:[.,]\d{1,2})?(?!\d)|\d{1,12}(?:[.,．]\d{1,3})?"
 SCALE = r"万\d千| ?[万萬亿億]|千(?![克米瓦卡焦])|[kKM]\b| ?(?i:[mb]illion|bn|mio|lakhs?|crore)\b\.?"
@@ -26,7 +30,6 @@ _MONTH = (
 _DAY = r"\d{1,2}(?:st|nd|rd|th|\.)?"
 _TIME = r"(?:(?:T|,? (?:at |- )?)\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]\.?m\.?)?(?:Z|[+-]\d\d:?\d\d)?)?"
 
-# A lookahead at the start only spares trying every branch at every character.
 OF_TYPE: dict[str, str] = {
     "price": rf"(?=[^\s\d]{{0,6}}+ ?\d)(?:(?:{CURRENCY}) ?(?:{AMOUNT})(?:,-|{SCALE}|{SCALED_END})?"
     rf"|(?<![\d.,])(?:{_LOW_END})?(?:{AMOUNT})(?:[,.]-|{SCALE})? ?(?:{CURRENCY}))",
@@ -53,13 +56,14 @@ OF_TYPE: dict[str, str] = {
     r"|[有无無缺现現][货貨]|售罄|售完|预售|預購|已下架|库存(?:充足|紧张|不足)|在庫(?:あり|なし|切れ)",
 }
 # Something quick to find that every value of the type holds, and how far before it the value can begin.
+# Signs without such a lead are for text in lower case.
 SIGN_OF = dict.fromkeys(("price", "number"), r"\d") | {
     "phone": r"\d[\d ().（）/-]{6}",
     "year": r"\d{4}",
     "date": r"(?m)\d{4}|\d[/-]\d| ago|[月前]|^.{3,6}day|^[今昨]天|^.{3,12} \d|^\d.{0,4} \w{3}",
     "email": "@",
-    "url": r"\.[A-Za-z]|://",
-    "availability": r"(?i)stock|out|order|discon|avail|ships|lager|bar|kauft|puis|dispon|gotad|esaur|raad"
+    "url": r"\.[a-z]|://",
+    "availability": r"stock|out|order|discon|avail|ships|lager|bar|kauft|puis|dispon|gotad|esaur|raad"
     r"|налич|[货貨售預架库庫]",
 }
 LEAD_OF = {"price": 8, "number": 1, "phone": 3, "year": 0, "date": 30}

@@ -45,7 +45,7 @@ def _search_start(text: str, kind: FieldType) -> int | None:
     """The patterns are slow, so each starts just before a quick sign of its type, or not at all."""
     if kind not in patterns.SIGN_OF:
         return None
-    sign = compiled(patterns.SIGN_OF[kind]).search(text)
+    sign = compiled(patterns.SIGN_OF[kind]).search(text if kind in patterns.LEAD_OF else text.lower())
     return None if sign is None else max(sign.start() - patterns.LEAD_OF.get(kind, len(text)), 0)
 
 

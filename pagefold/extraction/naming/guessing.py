@@ -63,7 +63,8 @@ def _plain_type(sample: list[str], kinds: Iterable[FieldType]) -> FieldType | No
     """The first of the types that most of the texts plainly have."""
     # At least one of these must fit, so one look at them rules most types out.
     first = sample[: int(_UNTYPED_SHARE * len(sample)) + 1]
-    shortest, starts = min(map(len, first)), "\n".join([text[:_SIGN_REACH] for text in first])
+    shortest = min(map(len, first))
+    starts = "\n".join([text[:_SIGN_REACH] for text in first]).lower()
     for kind in kinds:
         if shortest > patterns.LONGEST_OF.get(kind, shortest):
             continue
