@@ -14,7 +14,7 @@ _SAMPLE = 12  # rows that stand for a region
 _MOST_FIELDS = 10
 _FIRST_FIELD = 0.7  # counts this much less: menus and paragraphs have one field too
 _LONGEST_ROW = 600  # more text than this makes a row no more of a record
-_MANY_ROWS = 15  # further rows count less and less, or a list of all brands would beat the products
+_MANY_ROWS = 30  # further rows count less and less, or a list of all brands would beat the products
 _MENU_WEIGHT = 0.15  # of text in short links
 _LONGEST_COUNT = 3  # beside a filter
 
