@@ -4,6 +4,9 @@ from typing import Any, NamedTuple
 
 from msgspec import Raw, Struct
 
+SUCCESS_STATUSES = range(200, 300)
+GONE_STATUSES = (404, 410)
+
 
 class Stamp(NamedTuple):
     """Orders the copies of one page or record: the greater is the newer. Fixed on entry."""

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
 
+from pagefold.cleaning.chinese import HAN
 from pagefold.schemas.config.fields import FieldSpec
 from pagefold.schemas.field_types import TYPES, FieldType
 
@@ -26,8 +27,9 @@ MENTION = 0.4  # "phone support" may not be one
 
 _LONGEST_LABEL = 60
 _MOST_WORDS = 6
+_KANA = "\u3040-\u30ff"
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+")
+_WORD = re.compile(rf"[{_KANA}{HAN}]|[^\W_{_KANA}{HAN}]+")
 _NUMBER_SIGN = re.compile(r"#|\bn[°º]|(?<=\w )(?:no|num|nbr)\b")
 _LABELLED = re.compile(r"\s*([^:：\n]{1,40}?)\s*(?:[:：]|(?<=#)(?!\s*[:：]))\s*(\S.*)", re.DOTALL)
 _SENTENCE_MARK = re.compile(r"[,;!?，。；！？、“”\"]|^\W*\d+\W*$|\d\d$")

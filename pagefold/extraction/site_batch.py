@@ -23,11 +23,10 @@ from pagefold.extraction.templates.updating import Round
 from pagefold.extraction.visit import Visit
 from pagefold.schemas.config import Config
 from pagefold.schemas.errors import RefusedError
-from pagefold.schemas.events import Page
+from pagefold.schemas.events import GONE_STATUSES, SUCCESS_STATUSES, Page
 from pagefold.schemas.records import ExtractedPage
 from pagefold.store.base import StoreError
 
-_GONE = (404, 410)
 _BYTES_A_ROUND = 16 * 2**20  # of new pages kept parsed at once
 
 _log = logging.getLogger(__name__)
@@ -87,10 +86,10 @@ class SiteBatch:
         )
 
     def _finish_or_wait(self, page: Page) -> list[Visit]:
-        if page.status in _GONE:
+        if page.status in GONE_STATUSES:
             self._output.pages.append(ExtractedPage(page.url, self._name, page.stamp, []))
             self._release_older_copy(page)
-        elif not 200 <= page.status < 300:
+        elif page.status not in SUCCESS_STATUSES:
             self._output.empty.append(page)
         else:
             visit, result = self._read(page)

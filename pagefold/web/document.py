@@ -10,27 +10,16 @@ from pagefold.schemas.errors import RefusedError
 from pagefold.schemas.events import Page
 from pagefold.web.bodies import utf8_of
 from pagefold.web.parsing import parse_html
-from pagefold.web.text import BLOCK_TAGS, UNSHOWN_TAGS, is_hidden, text_of, tidy
+from pagefold.web.text import tidy
 from pagefold.web.urls import absolute_url, site_of
-
-__all__ = [
-    "BLOCK_TAGS",
-    "UNSHOWN_TAGS",
-    "Document",
-    "is_hidden",
-    "parse_page",
-    "per_document",
-    "text_of",
-    "tidy",
-]
 
 T = TypeVar("T")
 
 _LONGEST_BASE = 4096  # every link on the page pays for its length
 _SNIFFED = 1024
 # The "binary data bytes" of the MIME Sniffing standard, and signatures of formats that begin as text.
-_BINARY = re.compile(r"\A(?:%PDF-|%!PS|\{\\rtf)|[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
-_STARTS_AS_MARKUP = re.compile(r"[\s\ufeff\x00]*<[!?a-zA-Z]")
+_BINARY = re.compile(rb"\A(?:%PDF-|%!PS|\{\\rtf)|[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
+_STARTS_AS_MARKUP = re.compile(rb"(?:[\s\x00]++|\xef\xbb\xbf)*+<[!?a-zA-Z]")
 _LANGUAGE_TAG = re.compile(r"\s*([A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{2,8})*)\s*(?:[,;]|$)")
 
 
@@ -95,16 +84,16 @@ def per_document(find: Callable[[Document], T]) -> Callable[[Document], T]:
 def parse_page(page: Page, limits: Limits, abridged: bytes | None = None) -> Document:
     """Or `abridged` in place of its body. Raises RefusedError if that is not HTML, or is past a limit."""
     utf8 = abridged or utf8_of(page, limits)
-    _check_is_html(utf8[:_SNIFFED].decode(errors="ignore"), page.headers.get("content-type"))
+    _check_is_html(utf8, page.headers.get("content-type"))
     return Document(page, utf8, limits)
 
 
-def _check_is_html(beginning: str, content_type: str | None) -> None:
+def _check_is_html(body: bytes, content_type: str | None) -> None:
     """Servers mislabel pages, so a body that begins as markup passes under any type but an image's."""
     media_type = (content_type or "").partition(";")[0].strip().lower()
-    if _STARTS_AS_MARKUP.match(beginning) and not media_type.startswith("image/"):
+    if _STARTS_AS_MARKUP.match(body) and not media_type.startswith("image/"):
         return
     if "/" in media_type and "html" not in media_type and media_type != "text/plain":
         raise RefusedError(f"the body is {media_type[:100]}, not HTML")
-    if _BINARY.search(beginning):
+    if _BINARY.search(body, 0, _SNIFFED):
         raise RefusedError("the body is binary data, not HTML")

@@ -24,7 +24,7 @@ _ORDINARY_SECONDS = 0.02  # a faster parse can't have made very many elements
 _ATTRIBUTE = rb"""[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+"""
 _RAW_TEXT_TAGS = ("iframe", "textarea", "script", "title", "style", "noembed", "noframes")
 _RAW_TEXT_END = re.compile(rb"</(?:script|style)", re.IGNORECASE)
-_SELF_CLOSED = re.compile(rb"<(%b)\b([^<>]*)/>" % "|".join(_RAW_TEXT_TAGS).encode(), re.IGNORECASE)
+_SELF_CLOSED = re.compile(rb"<(?i:(%b))\b([^<>]*+)(?<=/)>" % "|".join(_RAW_TEXT_TAGS).encode())
 
 _library = ctypes.PyDLL(lexbor.__file__)
 _begin = _library.lxb_html_document_parse_chunk_begin

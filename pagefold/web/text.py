@@ -19,6 +19,7 @@ BLOCK_TAGS = _tags(
     "figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main menu nav ol option p pre "
     "section select summary table tbody td textarea tfoot th thead tr ul"
 )
+STRUCK_TAGS = _tags("del s strike")
 
 _BRIEF_STEPS = 1000
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)

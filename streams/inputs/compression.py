@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import lzma
+import re
 import sys
 import zlib
 from collections.abc import Callable, Iterator
@@ -20,11 +21,12 @@ else:
 _HEAD_BYTES = 8192
 _BUFFER_BYTES = 2**18
 _LONGEST_MAGIC = 7
+# By a pattern of their first bytes.
 _DECOMPRESSORS: dict[bytes, Callable[[Any], BufferedIOBase]] = {
-    b"\x1f\x8b": gzip.open,
-    b"\xfd7zXZ\x00": lzma.open,
-    b"\x28\xb5\x2f\xfd": zstd.open,
-    b"BZh91AY": bz2.open,
+    rb"\x1f\x8b": gzip.open,
+    rb"\xfd7zXZ\x00": lzma.open,
+    rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18": zstd.open,  # parallel packers begin with a frame to skip
+    rb"BZh[1-9]1AY": bz2.open,
 }
 
 
@@ -51,7 +53,7 @@ def open_plain(stream: BufferedIOBase) -> tuple[bytes, BufferedReader]:
     """The first line or more, and the whole stream. Reading a damaged one raises RefusedError."""
     head = _read_head(stream)
     for magic, decompress in _DECOMPRESSORS.items():
-        if head.startswith(magic):
+        if re.match(magic, head):
             stream = decompress(_Resumed(head, stream))
             head = _read_head(stream)
             break

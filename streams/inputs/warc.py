@@ -9,12 +9,12 @@ from warcio.archiveiterator import WARCIterator
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.statusandheaders import StatusAndHeadersParserException
 
+from pagefold.schemas.events import GONE_STATUSES
 from pagefold.streams.inputs.items import Item, too_large, unreadable
 from pagefold.web.bodies import READ_HEADERS
 
 _MOST_HEADER_BYTES = 2**20
 _NOT_MODIFIED = "304"
-_GONE = ("404", "410")
 
 
 class _Metered:
@@ -55,7 +55,7 @@ def _read_record(record: Any, number: int, limit: int) -> Item | None:
     status = http.get_statuscode() if http else "200"
     headers = {name: value for name in READ_HEADERS if (value := (http or about).get_header(name))}
     event = {"url": url, "fetched_at": about.get_header("WARC-Date"), "status": status}
-    if status in _GONE:
+    if status in map(str, GONE_STATUSES):
         return Item(event, len(url), number)
     if record.rec_type == "revisit":
         return (

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from pagefold.cleaning.chinese import HAN
 from pagefold.web.text import tidy
 
 Item = dict[str, Any]
@@ -111,6 +112,6 @@ def _item_text(item: Item) -> str:
 
 def _address_text(address: Item) -> str:
     street, city, region, postcode = (first_text(address, part) for part in _ADDRESS_PARTS)
-    if re.search(r"[\u4e00-\u9fff]", street or city):  # written from large to small
+    if re.search(f"[{HAN}]", street or city):  # written from large to small
         return "".join(part for part in dict.fromkeys((region, city)) if part not in street) + street
     return ", ".join(filter(None, (street, city, f"{region} {postcode}".strip())))

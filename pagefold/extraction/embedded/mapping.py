@@ -41,6 +41,11 @@ _CONCEPTS_OF_TYPE = {
     "identifier": ("sku", "id"),
     "date": ("date",),
 }
+_ORGANIZATION = re.compile(
+    "(organi[sz]ation|corporation|business|store|shop|restaurant|hotel|university|school|agency|dealer|team"
+    "|clinic|hospital|brand|place|ngo|bakery|brewery|winery|pub|dentist|pharmacy|salon|library|museum|bank"
+    "|creditunion|club|gym|contractor|plumber|electrician|autorepair|motel|hostel|resort|office)$"
+)
 _UNNAMED = frozenset(
     ("type", "review", "reviews", "potentialaction", "mainentityofpage", "ispartof", "sameas")
 )
@@ -87,13 +92,6 @@ def kind_of(item: Item) -> str:
         return "person"
     is_located = any(key in item for key in ("address", "telephone", "openinghours", "contactpoint"))
     return "organization" if is_located or any(map(_ORGANIZATION.search, types)) else "title"
-
-
-_ORGANIZATION = re.compile(
-    "(organi[sz]ation|corporation|business|store|shop|restaurant|hotel|university|school|agency|dealer|team"
-    "|clinic|hospital|brand|place|ngo|bakery|brewery|winery|pub|dentist|pharmacy|salon|library|museum|bank"
-    "|creditunion|club|gym|contractor|plumber|electrician|autorepair|motel|hostel|resort|office)$"
-)
 
 
 def _concept_texts(item: Item, concept: Concept) -> list[str]:

@@ -11,7 +11,15 @@ from selectolax.lexbor import LexborNode
 from pagefold.extraction.asides import is_aside, marks_of
 from pagefold.extraction.headings import main_heading
 from pagefold.web.document import Document, per_document
-from pagefold.web.text import BLOCK_TAGS, UNSHOWN_TAGS, brief_text_of, is_hidden
+from pagefold.web.text import (
+    BLOCK_TAGS,
+    STRUCK_TAGS,
+    UNSHOWN_TAGS,
+    ancestors_of,
+    brief_text_of,
+    is_hidden,
+    tidy,
+)
 
 _OUTER_TAGS = frozenset(("nav", "footer", "header", "select", "textarea", "dialog"))
 _OUTER_MARKS = re.compile(
@@ -19,10 +27,13 @@ _OUTER_MARKS = re.compile(
 )
 _HIDING_CLASSES = frozenset(("hidden", "hide", "d-none", "is-hidden", "ng-hide", "invisible", "aok-hidden"))
 _SHOWING_CLASS = re.compile(r"\b(?:d-\w\w-|\w\w:)(?:block|flex|inline)")
-_STRUCK_TAGS = frozenset(("del", "s", "strike"))
+_WHOLE_AMOUNT = re.compile(r"(?<![.,\d])\d+(?:,\d+)*$")
+_LONGEST_AMOUNT = 12
 _SUBHEADINGS = frozenset(("h2", "h3", "h4", "h5", "h6"))
 _MARK_LEVELS = 3
 _LONGEST_LINE = 5000
+_HALF_NEAR_LINES = 25
+_BEFORE_FACTOR = 3
 _MOST_LINES = 2000  # after the heading
 
 
@@ -58,7 +69,7 @@ class Line:
     def add(self, text: str, context: Context, *, spaced: bool) -> None:
         if self.text:
             is_cents = (
-                len(text) == 2 and text.isdigit() and re.search(r"(?<![.,\d])\d+(?:,\d+)*$", self.text[-12:])
+                len(text) == 2 and text.isdigit() and _WHOLE_AMOUNT.search(self.text[-_LONGEST_AMOUNT:])
             )
             self.text += "." if is_cents and _is_raised(context) else " " if spaced else ""
         self.pieces.append(Piece(len(self.text), text, context))
@@ -83,7 +94,7 @@ class Layout:
     def nearness(self, line: Line) -> float:
         """From 1, at the heading, towards 0. What comes before the heading is farther than what follows."""
         distance = line.index - self.heading_line
-        return 1 / (1 + (distance if distance >= 0 else -3 * distance) / 25)
+        return 1 / (1 + (distance if distance >= 0 else -_BEFORE_FACTOR * distance) / _HALF_NEAR_LINES)
 
     def is_heading(self, line: Line) -> bool:
         return line.index == self.heading_line and bool(self._steps)
@@ -104,7 +115,7 @@ class Layout:
                 context, is_block = open_elements.pop()
                 line = None if is_block else line
             elif (raw := node.text_content) is not None:
-                if text := " ".join(raw.split()):
+                if text := tidy(raw):
                     line = line if line and len(line.text) < _LONGEST_LINE else self._new_line()
                     line.add(text, context, spaced=spaced or raw[0].isspace())
                 spaced, node = raw[-1:].isspace(), node.next
@@ -145,20 +156,24 @@ class Layout:
             return None
         marks = marks_of(node)
         all_marks = (marks, *outer.marks[: _MARK_LEVELS - 1]) if marks else outer.marks
-        if (
-            steps := self._steps.get(node.mem_id)
-        ) is not None:  # what holds the heading is shown, and central
+        steps = self._steps.get(node.mem_id)
+        if steps is not None:  # what holds the heading is shown, and central
             if steps == 0:
                 self.heading_line, self._last_line = len(self.lines), len(self.lines) + _MOST_LINES
             return Context(node, all_marks, steps)
-        if tag in UNSHOWN_TAGS or is_hidden(node) or _hides(marks) or _is_outer(tag, marks, outer.steps):
+        if (
+            tag in UNSHOWN_TAGS
+            or is_hidden(node)
+            or _has_hiding_class(marks)
+            or _is_outer(tag, marks, outer.steps)
+        ):
             return None
         link = node.attrs.get("href") if tag == "a" else None
         return Context(
             node,
             all_marks,
             outer.steps,
-            outer.struck or tag in _STRUCK_TAGS or "line-through" in node.attrs.sget("style"),
+            outer.struck or tag in STRUCK_TAGS or "line-through" in node.attrs.sget("style"),
             link if link and not link.startswith(("#", "javascript")) else outer.link,
         )
 
@@ -169,15 +184,12 @@ def _button_label(node: LexborNode) -> str:
 
 
 def _steps_from(heading: LexborNode | None) -> dict[int, int]:
-    steps: dict[int, int] = {}
-    while heading is not None:
-        steps[heading.mem_id] = len(steps)
-        heading = heading.parent
-    return steps
+    lineage = [heading, *ancestors_of(heading)] if heading else []
+    return {node.mem_id: steps for steps, node in enumerate(lineage)}
 
 
 @lru_cache(maxsize=20_000)
-def _hides(marks: str) -> bool:
+def _has_hiding_class(marks: str) -> bool:
     return not _HIDING_CLASSES.isdisjoint(marks.split()) and not _SHOWING_CLASS.search(marks)
 
 

@@ -16,6 +16,7 @@ from pagefold.extraction.templates.labelling import Label, usual_hints, usual_la
 from pagefold.extraction.templates.locators import TEXT
 from pagefold.extraction.templates.tokens import Sample, Token, TokenPage
 from pagefold.schemas.field_types import FieldType
+from pagefold.web.text import STRUCK_TAGS
 
 _SAMPLED_PAGES = 8
 _HEADING_LEVELS = 5
@@ -25,13 +26,21 @@ _TELLING_TYPES: tuple[FieldType, ...] = ("price", "phone", "date", "email", "url
 _HEADING_RANKS = {"h1": 1.0, "h2": 0.5, "h3": 0.3}
 _CHROME_TAGS = frozenset({"nav", "footer", "aside"})
 _CHROME_NAME = re.compile(r"(?i)footer|navbar|\bnav\b|sponsor|advert|comment|popular")
-_STRUCK_TAGS = frozenset({"s", "del", "strike"})
 _VAGUE_HINTS = frozenset({"id", "url", "link", "image", "img", "type", "title", "name", "page", "product"})
 
 # What a slot's usefulness is made of, and what each doubt leaves of it.
 _VARIES, _IS_NAMED, _IS_HEADLINE, _IS_NEAR, _IS_TYPED = 0.28, 0.22, 0.22, 0.25, 0.1
 _IN_ROWS, _HIDDEN, _ASIDE, _STRUCK, _JOINED, _BARE_NUMBER = 0.45, 0.65, 0.6, 0.6, 0.75, 0.7
-_FIXED_MESSAGE = _FIXED_HEADLINE = 0.4
+_FIXED_MESSAGE, _FIXED_HEADLINE, _FIXED_FAR = 0.4, 0.4, 0.5
+_EMPTY_SAMPLE = 0.25  # what would be left of it if no page had the slot
+_VARIES_AT_ALL, _MOST_IF_CONSTANT, _CONSTANT_HEADLINE_GAIN = 0.7, 0.6, 4
+# The same for being the headline, and for being named.
+_BY_TITLE, _BY_HEADING = 0.6, 0.4
+_IS_THE_TITLE, _SAME_ON_ALL_PAGES, _NO_LETTERS = 0.7, 0.6, 0.3
+_IN_TITLE, _STARTS_TITLE, _CUT_SHORT_IN_TITLE = 0.3, 0.2, 0.7
+_ANY_LABEL, _MARKED_LABEL, _KNOWN_LABEL, _KNOWN_HINT = 0.15, 0.45, 0.4, 0.6
+_PLAINLY_NAMED = 0.5
+TELLING_FIT, _SURE_FIT = 0.7, 0.9  # of a value's shape to a type
 _SENTENCE_ENDS = tuple(".!?…。！？")
 
 
@@ -43,9 +52,8 @@ class Describer:
 
     def describe(self, tokens: Sequence[Token], texts: PageTexts, in_rows: bool) -> Column:
         """Without key and values. `in_rows` marks a part of a repeated block, such as recommendations."""
-        some = list({token.page: token for token in reversed(tokens) if token.first}.values())[
-            :_SAMPLED_PAGES
-        ]
+        by_page = {token.page: token for token in reversed(tokens) if token.first}
+        some = list(by_page.values())[:_SAMPLED_PAGES]
         if in_rows and self._is_recommendation(some[0]):
             return Column("", [], usefulness=0.0)
         values = [each[0] for each in texts if each]
@@ -54,20 +62,23 @@ class Describer:
         named = _namedness(label, hints)
         distinct = len(set(values))
         # A crawl's first pages are often all of one brand or team, so a constant may yet be data.
-        varies = 0.7 + 0.3 * distinct / len(values) if distinct > 1 else min(0.6, 4 * headline)
+        varies = min(_MOST_IF_CONSTANT, _CONSTANT_HEADLINE_GAIN * headline)
+        if distinct > 1:
+            varies = _VARIES_AT_ALL + (1 - _VARIES_AT_ALL) * distinct / len(values)
         nearness = math.exp(-median([self._distance(token) for token in some]) / _NEAR_TEXTS)
         merit = (
             _VARIES * varies
             + _IS_NAMED * named
             + _IS_HEADLINE * headline
-            + _IS_NEAR * nearness * (1.0 if varies or named >= 0.5 else 0.5)
-            + _IS_TYPED * any(shape_fit(values[0], kind) > 0.7 for kind in _TELLING_TYPES)
+            + _IS_NEAR * nearness * (1.0 if varies or named >= _PLAINLY_NAMED else _FIXED_FAR)
+            + _IS_TYPED * any(shape_fit(values[0], kind) > TELLING_FIT for kind in _TELLING_TYPES)
         )
-        if named < 0.5 and shape_fit(values[0], "number") > 0.9:
+        if named < _PLAINLY_NAMED and shape_fit(values[0], "number") > _SURE_FIT:
             merit *= _BARE_NUMBER
         if not varies and len(values) > 1 and (some[0].hidden or values[0].endswith(_SENTENCE_ENDS)):
             merit *= _FIXED_MESSAGE
-        usefulness = merit * (0.25 + 0.75 * len(values) / len(texts)) * _doubts(some[0], in_rows)
+        presence = _EMPTY_SAMPLE + (1 - _EMPTY_SAMPLE) * len(values) / len(texts)
+        usefulness = merit * presence * _doubts(some[0], in_rows)
         return Column("", [], (label.text,) if label.text else (), hints, headline, min(1.0, usefulness))
 
     def headline(self, tokens: Sequence[Token], texts: PageTexts) -> float:
@@ -76,12 +87,13 @@ class Describer:
         share = fmean(
             [_title_share(plain(values[0]), title) * (len(values) == 1) for values, title in filled]
         )
-        score = 0.6 * share + 0.4 * _heading_rank(tokens[0])
+        score = _BY_TITLE * share + _BY_HEADING * _heading_rank(tokens[0])
         if tokens[0].is_title:
-            score *= 0.7
+            score *= _IS_THE_TITLE
         if len({values[0] for values, _ in filled}) == 1 < len(filled):
-            score *= 0.6
-        return score if any(char.isalpha() for values, _ in filled[:3] for char in values[0]) else 0.3 * score
+            score *= _SAME_ON_ALL_PAGES
+        has_letters = any(char.isalpha() for values, _ in filled[:3] for char in values[0])
+        return score if has_letters else _NO_LETTERS * score
 
     def _is_recommendation(self, token: Token) -> bool:
         """By the names of the boxes around a row, or by a fixed text that leads one of them."""
@@ -117,16 +129,16 @@ def _title_share(value: str, title: str) -> float:
     if len(value) < 2 or not title:
         return 0.0
     if value in title:
-        return min(1.0, 0.3 + len(value) / len(title) + 0.2 * title.startswith(value))
+        return min(1.0, _IN_TITLE + len(value) / len(title) + _STARTS_TITLE * title.startswith(value))
     start = value[: max(len(title) // 2, 5)]
-    return 0.7 if len(value) > len(start) and start in title else 0.0
+    return _CUT_SHORT_IN_TITLE if len(value) > len(start) and start in title else 0.0
 
 
 def _namedness(label: Label, hints: Sequence[str]) -> float:
     """How plainly the page says that a value here means something."""
-    shown = (0.15 + 0.45 * label.is_marked + 0.4 * is_known_label(label.text)) if label.text else 0.0
+    shown = _ANY_LABEL + _MARKED_LABEL * label.is_marked + _KNOWN_LABEL * is_known_label(label.text)
     words = {word for hint in hints[:4] for word in (hint.lower(), *words_of(hint))} - _VAGUE_HINTS
-    return max(shown, 0.6 * any(map(is_known_label, words)))
+    return max(shown if label.text else 0.0, _KNOWN_HINT * any(map(is_known_label, words)))
 
 
 def _doubts(token: Token, in_rows: bool) -> float:
@@ -140,7 +152,7 @@ def _doubts(token: Token, in_rows: bool) -> float:
         (in_rows, _IN_ROWS),
         (token.hidden, _HIDDEN),
         (is_chrome, _ASIDE),
-        (any(above.tag in _STRUCK_TAGS for above in lineage[:3]), _STRUCK),
+        (any(above.tag in STRUCK_TAGS for above in lineage[:3]), _STRUCK),
         (token.tag != TEXT and not _is_one_value(token), _JOINED),
     )
     return math.prod(factor for holds, factor in doubts if holds)
@@ -149,4 +161,4 @@ def _doubts(token: Token, in_rows: bool) -> float:
 def _is_one_value(token: Token) -> bool:
     """A price whose sign or cents have markup of their own, or paragraphs."""
     text = "".join(token.node.text().split())
-    return shape_fit(text, "price") > 0.9 or any(child.tag == "p" for child in token.children)
+    return shape_fit(text, "price") > _SURE_FIT or any(child.tag == "p" for child in token.children)

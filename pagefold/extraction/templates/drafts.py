@@ -9,7 +9,7 @@ from pagefold.extraction.labels import is_known_label, label_key
 from pagefold.extraction.naming.columns import Column, Cut
 from pagefold.extraction.shapes import shape_fit
 from pagefold.extraction.templates.compiling import PageTexts
-from pagefold.extraction.templates.describing import Describer
+from pagefold.extraction.templates.describing import TELLING_FIT, Describer
 from pagefold.extraction.templates.locators import Locator
 from pagefold.extraction.templates.tokens import Token
 from pagefold.extraction.templates.words import part_patterns
@@ -130,7 +130,7 @@ def _are_alike(texts: PageTexts) -> bool:
 
 
 def _is_typed(values: list[str]) -> bool:
-    return any(all(shape_fit(value, kind) > 0.7 for value in values) for kind in _LINE_TYPES)
+    return any(all(shape_fit(value, kind) > TELLING_FIT for value in values) for kind in _LINE_TYPES)
 
 
 def _is_found_elsewhere(part: Draft, holders: dict[tuple[int, str], list[Draft]]) -> bool:
@@ -149,9 +149,8 @@ def _absorb(draft: Draft, twin: Draft) -> None:
     column.headline = max(column.headline, twin.column.headline)
     draft.is_wanted |= twin.is_wanted
     is_repeat = twin.origin != draft.origin and twin.locators != draft.locators and not draft.pattern
-    if (
-        is_repeat and draft.repeats < _MOST_REPEATS and len(set(draft.firsts)) > 1
-    ):  # a page repeats what matters
+    # A page repeats what matters.
+    if is_repeat and draft.repeats < _MOST_REPEATS and len(set(draft.firsts)) > 1:
         draft.repeats += 1
         column.usefulness += (1 - column.usefulness) * _REPEAT_GAIN
 

@@ -48,7 +48,7 @@ class Holding:
         self._pages = f"extract.{name}.pages"
         self._indexes = f"extract.{name}.index"
         self._unconfirmed: dict[str, dict[str, tuple[Stamp, Held | None]]] = {}
-        self._swept_at: float | None = None
+        self._next_sweep = time.monotonic()
 
     def indexes(self, sites: Sequence[str]) -> list[Index]:
         rows = self._store.read(self._indexes, [site.encode() for site in sites])
@@ -144,9 +144,9 @@ class Holding:
     def _has_room(self) -> bool:
         if self._store.count(self._indexes) < MOST_SITES:
             return True
-        if self._swept_at is not None and time.monotonic() - self._swept_at < _SWEEP_SECONDS:
+        if time.monotonic() < self._next_sweep:
             return False
-        self._swept_at = time.monotonic()
+        self._next_sweep = time.monotonic() + _SWEEP_SECONDS
         for site in self.sites():
             self._edit(site, _drop_if_abandoned)
         return self._store.count(self._indexes) < MOST_SITES

@@ -183,9 +183,7 @@ def trimmed(text: str) -> str:
 
 def link_target(node: LexborNode) -> str:
     """The web address, email address or phone number of the link around a node; "" for any other link."""
-    link: LexborNode | None = node
-    while link is not None and link.tag != "a":
-        link = link.parent
+    link = next((each for each in (node, *ancestors_of(node)) if each.tag == "a"), None)
     target = re.match(LINK_TARGET, link.attrs.sget("href").strip()) if link else None
     return target[1] if target else ""
 

@@ -107,9 +107,8 @@ def name_slot(config: Config, store: Store, site: str, key: str, field: str | No
 
 def _summaries(store: Store, sites: dict[str, SiteStatistics]) -> list[SiteSummary]:
     summaries = []
-    for (site, statistics), held in zip(
-        sites.items(), Holding(store, HELD).indexes(list(sites)), strict=True
-    ):
+    indexes = Holding(store, HELD).indexes(list(sites))
+    for (site, statistics), held in zip(sites.items(), indexes, strict=True):
         recent = list(statistics.recent.values())
         records = sum(outcome.records for outcome in recent)
         filled: Counter[str] = Counter()
@@ -139,16 +138,13 @@ def _report(name: str, site: Site, template: Template) -> TemplateReport:
         column = slot.column
         choices = [choice for choice in template.choices if any(each.column == at for each in choice.sources)]
         values = [" | ".join(texts_in(value)) for value in column.values if value]
+        turned_down_by: Reason | None = "person" if column.key in site.given_names else None
         slots.append(
             SlotReport(
                 key=column.key,
                 label=next(iter(column.labels), None),
                 fields=[choice.field for choice in choices],
-                named_by=choices[0].reason
-                if choices
-                else "person"
-                if column.key in site.given_names
-                else None,
+                named_by=choices[0].reason if choices else turned_down_by,
                 filled=len(values) / len(column.values),
                 values=list(dict.fromkeys(values))[:_SHOWN_VALUES],
             )

@@ -33,9 +33,7 @@ class SlotNamer:
     def __init__(self, config: Config, known: KnownValues) -> None:
         self._fields = config.fields
         self._known = known
-        self._known_then: dict[
-            str, int
-        ] = {}  # how many values had been added when each site was last checked
+        self._known_then: dict[str, int] = {}  # by site: the values added when it was last checked
         self.examples: defaultdict[str, dict[str, dict[str, str]]] = defaultdict(dict)  # by site, then URL
         for example in config.examples:
             quoted = self.examples[site_of(example.url)].setdefault(canonical_url(example.url), {})

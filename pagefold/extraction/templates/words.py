@@ -4,13 +4,14 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+from pagefold.cleaning.chinese import HAN
 from pagefold.extraction.templates.classes import equivalence_classes, occurrence_vectors, root_class
 
 _LEAST_VALUES = 3
 _LONGEST_VALUE = 200
 _MOST_PARTS = 4
 # Numbers and hyphenated words stay whole, and each Chinese character is a word.
-_WORD = re.compile(r"[\u3400-\u9fff]|[$€£¥￥]?[^\W\u3400-\u9fff]+(?:[-.,:/'’][^\W\u3400-\u9fff]+)*|\S")
+_WORD = re.compile(rf"[{HAN}]|[$€£¥￥]?[^\W{HAN}]+(?:[-.,:/'’][^\W{HAN}]+)*|\S")
 
 
 def part_patterns(values: Sequence[str]) -> list[str]:
@@ -38,4 +39,4 @@ def part_patterns(values: Sequence[str]) -> list[str]:
 def _literal(word: str) -> str:
     if word.isascii() and word.isalnum():
         return rf"\b{word}\b"
-    return r"(?<!\w)-|-(?!\w)".join(("(?:", ")")) if word == "-" else re.escape(word)
+    return r"(?:(?<!\w)-|-(?!\w))" if word == "-" else re.escape(word)

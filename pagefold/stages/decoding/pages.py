@@ -8,13 +8,12 @@ from msgspec import Raw, convert
 from pagefold.schemas.config import Config
 from pagefold.schemas.config.input import BodyEncoding
 from pagefold.schemas.errors import RefusedError
-from pagefold.schemas.events import Page, Stamp
+from pagefold.schemas.events import SUCCESS_STATUSES, Page, Stamp
 from pagefold.stages.decoding.layouts import PRODUCERS, Event, Layout, single
 from pagefold.web.urls import host_of
 
 _LONGEST_URL = 16_384
 _STATUSES = range(100, 1000)
-_SUCCESS = range(200, 300)
 _BODY_HINT = 'Send "html" or "body_base64", or set body under [input.page].'
 
 
@@ -28,7 +27,7 @@ def page_of(event: Event, layout: Layout, config: Config, stamp: Stamp, place: s
         raise RefusedError(f'the url "{url[:100]}" is not absolute: it must start like https://shop.example/')
     status = _status(single(layout.status, event))
     body = _body(event, layout, config)
-    if not body and status in _SUCCESS:
+    if not body and status in SUCCESS_STATUSES:
         # Taking it as a page with no records would withdraw the earlier ones.
         hint = "Index with -addBinaryContent -base64." if config.input.preset == "nutch" else _BODY_HINT
         raise RefusedError(f"the page has no body. {hint}")

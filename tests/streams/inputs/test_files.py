@@ -31,6 +31,11 @@ def test_compression_is_told_by_content_and_may_come_in_parts(read, compress):
     assert events(read({"dump": compress(LINES) + compress(LINES)})) == EVENTS * 2
 
 
+@pytest.mark.parametrize("packed", [bz2.compress(LINES, 1), b"P*M\x18\4\0\0\0size" + zstd.compress(LINES)])
+def test_a_packer_s_other_settings_are_read_too(read, packed):
+    assert events(read({"dump": packed})) == EVENTS
+
+
 @pytest.mark.parametrize("compress", [gzip.compress, lzma.compress, zstd.compress])
 def test_a_file_that_is_cut_short_is_reported_and_the_next_is_read(read, compress):
     *_, cut, first, second = events(read({"a.jsonl.gz": compress(LINES)[:-6], "b.jsonl": LINES}))
