@@ -36,6 +36,7 @@ class ExtractedPage(Struct, gc=False):
     generation: int = 0  # grows each time the same copy of a page is extracted again
     final: bool = True  # False while the page is held to be extracted again
     language: str | None = None  # the page's language tag, which tells how to read dates and numbers
+    is_gone: bool = False  # its status was 404 or 410
 
 
 class Record(Struct, array_like=True, omit_defaults=True, gc=False):
@@ -56,6 +57,7 @@ class Replacement(Struct, array_like=True, tag="replace", gc=False):
     stamp: Stamp
     records: list[Record]
     generation: int = 0
+    is_gone: bool = False  # a page that no longer exists, under this address or any with tracking parameters
 
 
 class Renewal(Struct, array_like=True, tag="renew", gc=False):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from pagefold.entities.copies import note_copy, with_copies
 from pagefold.entities.ledger import KeyRow, Ledger, PageRow, RecordRow
 from pagefold.matching.linker import Revision
 from pagefold.schemas.events import Stamp
@@ -22,11 +23,10 @@ class Admission:
         self._fetch(replacements)
         for replacement in replacements:
             if is_page_origin(replacement.origin):
-                accepted = self._replace_page(replacement)
-            else:
-                record = replacement.records[0] if replacement.records else None
-                accepted = self._replace_record(replacement.origin, replacement.stamp, record)
-            if accepted:
+                self.accepted += filter(self._replace_page, with_copies(self._ledger, replacement))
+            elif self._replace_record(
+                replacement.origin, replacement.stamp, next(iter(replacement.records), None)
+            ):
                 self.accepted.append(replacement)
 
     def forget(self, numbers: Iterable[int]) -> None:
@@ -66,7 +66,9 @@ class Admission:
                 self.forget([number])
         for key, record in records.items():
             self._replace_record(key, page.stamp, record, on_tie=True)
-        ledger.pages.put(page.origin, PageRow(page.stamp, page.generation, list(records)))
+        ledger.pages.put(page.origin, PageRow(page.stamp, page.generation, list(records), page.is_gone))
+        if not stored:
+            note_copy(ledger, page.origin)
         ledger.head.totals.pages += not stored or stored.stamp != page.stamp
         self.stamped.append((page.origin, page.stamp, stored.stamp if stored else None))
         return True
@@ -132,7 +134,8 @@ def as_stored(ledger: Ledger, renewals: Sequence[Renewal]) -> list[Replacement]:
             numbers = [row.number for row in ledger.keys.get_many(page.keys) if row and row.number]
             records = [row.record for row in ledger.records.need(numbers)]
             own = [record for record in records if page_origin(record.url or "") == renewal.origin]
-            replacements.append(Replacement(renewal.origin, renewal.stamp, own, page.generation))
+            is_gone = page.is_gone and renewal.stamp == page.stamp  # else it has been seen since
+            replacements.append(Replacement(renewal.origin, renewal.stamp, own, page.generation, is_gone))
     return replacements
 
 

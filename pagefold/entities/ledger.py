@@ -26,6 +26,7 @@ class PageRow(Struct, array_like=True, gc=False):
     stamp: Stamp
     generation: int
     keys: list[str]
+    is_gone: bool = False
 
 
 class RecordRow(Struct, array_like=True, gc=False):
@@ -71,6 +72,8 @@ class Ledger:
         self.workspace = space = Workspace(store, f"shard{shard}")
         self.keys: Table[str, KeyRow] = space.table("keys", TEXT, packed(KeyRow))
         self.pages: Table[str, PageRow] = space.table("pages", TEXT, packed(PageRow), capacity=20_000)
+        # The origins of the pages that have tracking parameters, by their origin without those.
+        self.copies: Table[str, list[str]] = space.table("copies", TEXT, packed(list[str]), capacity=20_000)
         self.records: Table[int, RecordRow] = space.table("records", NUMBER, packed(RecordRow))
         self.entities: Table[int, EntityRow] = space.table("entities", NUMBER, packed(EntityRow))
         self._heads: Table[str, Head] = space.table("head", TEXT, packed(Head))

@@ -5,6 +5,7 @@ from bisect import bisect_left, insort
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from pagefold.entities.copies import forget_copy
 from pagefold.entities.ledger import NO_ENTITY, Ledger
 from pagefold.schemas.events import Stamp
 from pagefold.schemas.records import Replacement, is_page_origin
@@ -154,6 +155,7 @@ class Window:
                 clock.remind(origin, clock.horizon + self._span // 4)
             elif row:
                 ledger.pages.put(origin, None)
+                forget_copy(ledger, origin)
                 expiry.origins.append(origin)
 
     def _stamps(self, numbers: Sequence[int]) -> list[Stamp]:

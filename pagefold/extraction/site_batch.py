@@ -87,7 +87,7 @@ class SiteBatch:
 
     def _finish_or_wait(self, page: Page) -> list[Visit]:
         if page.status in GONE_STATUSES:
-            self._output.pages.append(ExtractedPage(page.url, self._name, page.stamp, []))
+            self._output.pages.append(ExtractedPage(page.url, self._name, page.stamp, [], is_gone=True))
             self._release_older_copy(page)
         elif page.status not in SUCCESS_STATUSES:
             self._output.empty.append(page)

@@ -115,7 +115,7 @@ class Intake:
             # A row without a link is still one listing with itself on a copy of its page.
             listing = raw.listing or canonical_url(page.url) + raw.id.removeprefix(page.url)
             records.append(Record(page.source, raw.id, values, page.url, listing, found_by))
-        return Replacement(page_origin(page.url), page.stamp, records, page.generation)
+        return Replacement(page_origin(page.url), page.stamp, records, page.generation, page.is_gone)
 
 
 def dead_letter(arrival: Arrival, reason: str) -> DeadLetter:
