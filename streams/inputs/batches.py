@@ -23,14 +23,18 @@ Sized = tuple[Arrival, int]
 
 
 class _Clock:
-    """Microseconds since 1970, never the same twice. No event takes less, so it never runs ahead."""
+    """Microseconds since 1970, never the same twice. With the work on it, no event takes less than one."""
 
-    latest = 0
+    def __init__(self) -> None:
+        self._latest = 0
 
-    @classmethod
-    def next(cls) -> int:
-        cls.latest = max(cls.latest + 1, time.time_ns() // 1000)
-        return cls.latest
+    def next(self) -> int:
+        now = time.time_ns() // 1000
+        self._latest = now if now > self._latest else self._latest + 1
+        return self._latest
+
+
+_clock = _Clock()
 
 
 def read_batches(inputs: Iterable[str | Path], config: Config, size: int) -> Iterator[list[Arrival]]:
@@ -52,7 +56,7 @@ def _as_json(event: Mapping[str, Any], place: str) -> Sized:
         payload, problem = msgspec.json.Encoder(enc_hook=_plain, decimal_format="number").encode(event), None
     except (TypeError, ValueError, RecursionError) as error:
         payload, problem = b"", f"can't be written as JSON: {error}"
-    return Arrival(payload, place, _Clock.next(), problem=problem, source="input"), len(payload)
+    return Arrival(payload, place, _clock.next(), problem=problem, source="input"), len(payload)
 
 
 def _plain(value: Any) -> object:
@@ -64,9 +68,13 @@ def _plain(value: Any) -> object:
 def _arrivals(files: list[InputFile], config: Config) -> Iterator[Sized]:
     saved_pages = SavedPages(files)
     for file in files:
-        for payload, size, position, problem in read_items(file, config, saved_pages):
-            place = f"{file.name}:{position}" if position else file.name
-            yield Arrival(payload, place, _Clock.next(), problem=problem, source=file.source), size
+        name = file.name
+        for item in read_items(file, config, saved_pages):
+            place = f"{name}:{item.position}" if item.position else name
+            yield (
+                Arrival(item.payload, place, _clock.next(), problem=item.problem, source=file.source),
+                item.size,
+            )
 
 
 def _batches(arrivals: Iterator[Sized | None], size: int) -> Iterator[list[Arrival]]:

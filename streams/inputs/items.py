@@ -1,12 +1,14 @@
 """What the reader of each format yields."""
 
 import sys
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 _MOST_BYTES_QUOTED = 1000
 
 
-class Item(NamedTuple):
+class Item(Struct, gc=False):
     payload: bytes | dict[str, Any]
     size: int  # about how many bytes it holds
     position: int | None = None  # its line, or its number in a WARC file
@@ -19,5 +21,5 @@ def unreadable(problem: str, position: int | None = None, beginning: bytes = b""
 
 def too_large(limit: int, position: int | None = None, beginning: bytes = b"") -> Item:
     """Its size ends the batch, so that it is reported before the rest of it has been skipped."""
-    item = unreadable(f"larger than {limit:,} bytes (limits.event_bytes)", position, beginning)
-    return item._replace(size=sys.maxsize)
+    problem = f"larger than {limit:,} bytes (limits.event_bytes)"
+    return Item(beginning[:_MOST_BYTES_QUOTED], sys.maxsize, position, problem)

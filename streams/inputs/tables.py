@@ -117,7 +117,8 @@ def _records(rows: Iterator[Row], encoding: str) -> Iterator[Item]:
         else:
             yield item
     if total:
-        yield total._replace(problem="the last row is a total, not a record")
+        total.problem = "the last row is a total, not a record"
+        yield total
 
 
 def _without_units_row(items: Iterator[Item]) -> Iterator[Item]:
@@ -127,7 +128,7 @@ def _without_units_row(items: Iterator[Item]) -> Iterator[Item]:
         following = list(islice(items, 1)) if units else []
         rows = [item.payload for item in following if isinstance(item.payload, dict)]
         if any(all(_is_number(row.get(name)) for name in units) for row in rows):
-            first = first._replace(problem="this row holds the columns' units, not a record")
+            first.problem = "this row holds the columns' units, not a record"
         yield from (first, *following)
     yield from items
 

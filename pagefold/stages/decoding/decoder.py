@@ -12,7 +12,7 @@ from pagefold.schemas.columns import column_key
 from pagefold.schemas.config import Config
 from pagefold.schemas.errors import RefusedError, suggest
 from pagefold.schemas.events import Arrival, Page, ReadyRecord, Stamp
-from pagefold.stages.decoding.layouts import Event, Layout, single
+from pagefold.stages.decoding.layouts import Event, Getter, Layout, single
 from pagefold.stages.decoding.pages import page_of
 from pagefold.stages.decoding.payloads import event_of
 from pagefold.stages.decoding.stamps import stamp_of
@@ -88,7 +88,7 @@ class EventDecoder:
         return layout
 
     def _source(self, arrival: Arrival, event: Event, layout: Layout) -> str:
-        if source := _as_name(single(layout.source, event), "source"):
+        if source := _name_in(event, layout.source, "source"):
             return source
         if arrival.source in self._config.input.sources:
             return arrival.source
@@ -96,7 +96,7 @@ class EventDecoder:
         return (isinstance(url, str) and site_of(url)) or arrival.source
 
     def _record(self, arrival: Arrival, event: Event, layout: Layout, source: str) -> ReadyRecord:
-        record_id = _as_name(single(layout.id, event), "id")
+        record_id = _name_in(event, layout.id, "id")
         stamp = self._stamp(arrival, event, layout, source)
         if layout.deleted and str(single(layout.deleted, event)).strip().lower() in _YES:
             if not record_id:
@@ -122,9 +122,11 @@ class EventDecoder:
         return Stamp(arrival.arrived, arrival.arrived, arrival.partition, arrival.offset)
 
 
-def _as_name(given: object, part: str) -> str:
+def _name_in(event: Event, getter: Getter | None, part: str) -> str:
     """An id or a source as text, so that 7, 7.0 and "7" are the same."""
+    given = getter(event) if getter else ""
     if type(given) is not str:
+        given = single(getter, event)
         if isinstance(given, dict) and len(given) == 1:  # as MongoDB writes it: {"$oid": "…"}
             (given,) = given.values()
         if isinstance(given, dict | list | bool):
