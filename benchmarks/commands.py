@@ -13,6 +13,8 @@ from pathlib import Path
 
 from benchmarks.matching import generated
 from pagefold import Pipeline
+from pagefold.matching.methods import prepare_method
+from pagefold.schemas.config.loading import parse_config
 from tests.support.command import write_json_lines
 
 DEMO = Path(__file__).parent.parent / "examples/demo"
@@ -128,6 +130,7 @@ def main(count, folder):
     three = sorted(DEMO.glob("pages/*/*.html"))[1::10]
     timed(f"run, {len(three)} pages", "run", *three, "--config", DEMO / "pagefold.toml")
     timed("init, the demo's pages", "init", DEMO / "pages", "--config", folder / "proposed.toml")
+    prepare_method(parse_config({}))  # so that no row pays for the one compilation after installing
     people = list(generated.people(count))
     time_stored(folder, timed_run(folder, "people", generated.FIELDS, people), people)
     timed_run(folder, "Chinese firms", FIRM_FIELDS, chinese_firms(count // 2, dice))

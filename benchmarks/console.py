@@ -18,6 +18,8 @@ import click
 
 from benchmarks.matching.generated import FIELDS, people
 from pagefold.api import Pipeline
+from pagefold.matching.methods import prepare_method
+from pagefold.schemas.config.loading import parse_config
 from tests.support.console import Client, serving
 
 TARGET_MILLISECONDS = 200
@@ -103,6 +105,7 @@ def main(records: int, state: str | None) -> None:
         fill(state, records)
         chosen = set(random.Random(0).sample(range(records // 2), REPEATS))
         sample = [person for number, person in enumerate(people(records // 2)) if number in chosen]
+        prepare_method(parse_config({"fields": FIELDS}))  # as `pagefold console` does
         with serving(state) as console:
             print(f"{console.get('status')['totals']['records']:,} records\n{'ms':32}  median  slowest")
             slowest = max(report(name, visit, sample) for name, visit in visits(console).items())

@@ -6,9 +6,13 @@ from pagefold.cli import options
 from pagefold.cli.output import say
 from pagefold.console.guards import TOKEN_VARIABLE, Guard
 from pagefold.console.server import build_app, serve
+from pagefold.entities.catalog import Catalog
+from pagefold.matching.methods import prepare_method
 from pagefold.oversight.deployment import open_deployment
 from pagefold.schemas.config import Config
 from pagefold.schemas.secrets import read_secret
+
+_LARGE_STORE = 1000  # records
 
 
 @click.command()
@@ -49,5 +53,12 @@ def command(
     """Serve the web console: search entities, see why they merged, review pairs and correct sites."""
     guard = Guard(host, names, read_secret(TOKEN_VARIABLE))
     with open_deployment(config, state, broker) as deployment:
+        _prepare_matching(deployment.catalog())
         app = build_app(deployment, guard)
         asyncio.run(serve(app, host, port, lambda url: say(f"The console is at {url}", err=True)))
+
+
+def _prepare_matching(catalog: Catalog) -> None:
+    """Or else some page would wait for the matcher's compiled code. A small store does well without it."""
+    if sum(totals.records for totals in catalog.totals()) >= _LARGE_STORE:
+        prepare_method(catalog.config)
