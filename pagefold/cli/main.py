@@ -1,5 +1,6 @@
 """Finds the command, and turns users' errors into messages."""
 
+import atexit
 import gc
 import os
 import sys
@@ -79,4 +80,5 @@ def main() -> None:
     gc.set_threshold(50_000, 10, 50)
     if sys.stdout is None:
         sys.exit("Error: standard output is closed.")
+    atexit.register(gc.freeze)  # or the interpreter would search them all for garbage as it ends
     pagefold(prog_name="pagefold")

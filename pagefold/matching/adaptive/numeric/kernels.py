@@ -41,7 +41,7 @@ class _Compiler:
 
         with self._lock:
             while self.new_steps:
-                register_jitable(**_OPTIONS)(self.new_steps.pop())
+                register_jitable(forceinline=True, **_OPTIONS)(self.new_steps.pop())
             # numba files its results by this name, and would miss a change to another file's constants.
             function.__qualname__ = f"{function.__name__}_{_source_digest()}"
             try:
