@@ -1,8 +1,8 @@
 """Statistics move as records arrive. This decides when to learn again, and which old pairs to score again.
 
-The model is refitted each time the records have doubled or been replaced. A young corpus is then linked
-afresh, which also happens when the input pauses, so that the order of arrival leaves no trace. An older
-one changes little: unless most of it has just been loaded, only its close calls are revisited.
+The model is refitted each time the records have doubled or been replaced. The first few thousand are then
+linked afresh, and so is a young corpus when the input pauses, so that the order of arrival leaves no trace.
+An older one changes little: unless most of it has just been loaded, only its close calls are revisited.
 """
 
 import numpy as np
@@ -17,7 +17,8 @@ from pagefold.matching.adaptive.tables.graph import Graph
 from pagefold.matching.adaptive.tables.roster import GROUP
 from pagefold.store.workspace import TEXT, Workspace, packed
 
-YOUNG = 20_000  # records
+NEWBORN = 5000  # records
+YOUNG = 20_000
 LARGEST_LOAD = 4 * YOUNG  # up to here, a corpus that has doubled without a pause is linked afresh at the next
 _WORTH_SETTLING = 0.02  # changed records, as a share of all
 _SAMPLE = 1200
@@ -29,6 +30,7 @@ class _Progress(Struct, array_like=True):
     live: int = 0
     fitted_on: int = 0  # how many were live at the last fit
     changes: int = 0  # records added or removed since
+    unsettled: int = 0  # the same, since they were last linked afresh
     since_pause: int = 0  # records added since the input last paused
     cursor: int | None = None  # the number that the sweep for close calls has reached, while one is under way
     credit: int = 0  # how many records it may pass now
@@ -49,6 +51,7 @@ class Upkeep:
         progress = self._progress
         progress.live += added - removed
         progress.changes += max(added, removed)
+        progress.unsettled += max(added, removed)
         progress.credit += max(added, removed)
         progress.since_pause += max(added - removed, 0)
         if corrected:
@@ -62,7 +65,9 @@ class Upkeep:
             progress.since_pause = 0
         if progress.live > YOUNG:
             return ends_load and progress.live <= LARGEST_LOAD
-        return (settle and progress.changes > _WORTH_SETTLING * progress.live) or self._is_fit_due()
+        if settle and progress.unsettled > _WORTH_SETTLING * progress.live:
+            return True
+        return progress.live <= NEWBORN and self._is_fit_due()
 
     def fresh_start(self) -> tuple[Ints, Edges]:
         """Every record, and all its pairs under a new model."""
@@ -70,7 +75,7 @@ class Upkeep:
         pairs = self._corpus.candidates(numbers)
         comparison = self._corpus.compare(pairs)
         self._refit(numbers, pairs, comparison)
-        self._progress.cursor = None
+        self._progress.cursor, self._progress.unsettled = None, 0
         edges = self._scorer.edges(pairs, comparison)
         sure = edges.compress(edges["odds"] > _CLOSE_CALL)
         cliques = components(

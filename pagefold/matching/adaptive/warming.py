@@ -11,17 +11,16 @@ from pagefold.schemas.records import Record
 from pagefold.store import open_store
 from pagefold.store.workspace import Workspace
 
+_RECORDS = 40  # enough to learn from
+
 
 def warm_up() -> None:
     """Links a few records in a temporary store, which calls every kernel."""
     expect_much_work()
-    records = {
-        number: Record("a", str(number), {"name": f"oak stool {number % 3}"}) for number in range(1, 10)
-    }
+    numbers = range(1, _RECORDS)
+    records = {number: Record("a", str(number), {"name": f"oak stool {number % 3}"}) for number in numbers}
     config = parse_config({"fields": {"name": "title"}})
     with open_store(None) as store:
-        linker = AdaptiveLinker(
-            config, Workspace(store, "trial"), lambda numbers: list(map(records.get, numbers))
-        )
+        linker = AdaptiveLinker(config, Workspace(store, "trial"), lambda wanted: [*map(records.get, wanted)])
         linker.update(Revision(added=records))
     ranks(np.arange(2))  # only doubtful pairs need it

@@ -145,6 +145,11 @@ def sums(keys: Ints, values: Floats | Flags, size: int = 0) -> Floats:
     return np.bincount(keys, values, size).astype(np.float64, copy=False)
 
 
+def row_sums(table: Floats) -> Floats:
+    """Far quicker than `sum(axis=1)` on short rows."""
+    return table @ np.ones(table.shape[1])
+
+
 def sigmoid(odds: Floats) -> Floats:
     chances: Floats = 0.5 + 0.5 * np.tanh(0.5 * odds)
     return chances

@@ -8,16 +8,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pagefold.matching.adaptive.numeric.arrays import Flags, Floats, Ints, distinct, run_starts, sigmoid
+from pagefold.matching.adaptive.numeric.arrays import (
+    NONE,
+    Flags,
+    Floats,
+    Ints,
+    counting_order,
+    serials,
+    sigmoid,
+)
+from pagefold.matching.adaptive.numeric.kernels import kernel
 from pagefold.matching.adaptive.scoring.model import Model
 
 _NO_RIVAL = -30.0
-_WIDEST_RANGE = 4096  # of log odds
 _CLEAR_LEAD = 8.0  # log odds; more adds nothing
 
 
 class Pairs(NamedTuple):
-    """Records go by small indexes here. Each pair is there once, the lower index on the left, in order."""
+    """Records go by small indexes here. Each pair is there once."""
 
     left: Ints
     right: Ints
@@ -32,7 +40,7 @@ class Rivalry(NamedTuple):
     best: Flags  # whether `other` is the best candidate of `own` in its source
     rival: Floats  # the odds of the best one apart from `other`
     free_rival: Floats  # the same, less its own preference for another partner
-    between: Ints  # the index of the pair of this rival and `other`, or -1
+    between: Ints  # the index of the pair of this rival and `other`, or NONE
 
     def twin(self, odds: Floats) -> Floats:
         """The chance that the rival and `other` are one thing, and so no rivals."""
@@ -41,28 +49,56 @@ class Rivalry(NamedTuple):
 
 def rivalry(pairs: Pairs, odds: Floats, taken: float) -> Rivalry:
     own, other = np.concatenate((pairs.left, pairs.right)), np.concatenate((pairs.right, pairs.left))
-    both = np.concatenate((odds, odds, [_NO_RIVAL]))
-    count, records = len(own), len(pairs.sources)
-    sources = distinct(pairs.sources)
-    contest = own * len(sources) + sources.searchsorted(pairs.sources)[other]
-    order = (contest - both[:-1] / _WIDEST_RANGE).argsort()
-    contest = np.append(contest[order], -1)
-    is_first = run_starts(contest[:-1])
-    place = np.maximum.accumulate(np.arange(count) * is_first) + is_first
-    rival = np.full(count + 1, count)
-    rival[order] = np.where(contest[place] == contest[:-1], np.append(order, count)[place], count)
-    best = np.empty(count, np.bool_)
-    best[order] = is_first
+    sources, source_of = serials(np.ascontiguousarray(pairs.sources))
+    order, bounds = counting_order(own, len(source_of))
+    both = np.concatenate((odds, odds), dtype=np.float64)
+    best, rival = _contests(order, bounds, source_of[other], len(sources), both)
+    return Rivalry(own, other, best, *_rival_odds(rival, other, both, order, bounds, float(taken)))
 
-    mine = rival[:-1]
-    its_alternative = both[rival[np.where(mine < count, (mine + len(odds)) % count, count)]]
-    rival_record = np.append(other, 0)[mine]
-    wanted = np.minimum(rival_record, other) * records + np.maximum(rival_record, other)
-    scored = pairs.left * records + pairs.right
-    at = np.minimum(scored.searchsorted(wanted), len(scored) - 1)
-    between = np.where((scored[at] == wanted) & (mine < count), at, -1)
-    free = both[mine] - taken * np.maximum(its_alternative - both[mine], 0)
-    return Rivalry(own, other, best, both[mine], free, between)
+
+@kernel
+def _contests(order: Ints, bounds: Ints, source: Ints, sources: int, odds: Floats) -> tuple[Flags, Ints]:
+    """For each view: whether it is its record's best in that source, and the best apart from it."""
+    best, rival = np.empty(len(order), np.bool_), np.empty(len(order), np.int64)
+    firsts, seconds = np.empty(sources, np.int64), np.empty(sources, np.int64)
+    for record in range(len(bounds) - 1):
+        views = order[bounds[record] : bounds[record + 1]]
+        for view in views:
+            firsts[source[view]] = seconds[source[view]] = NONE
+        for view in views:
+            first, second = firsts[source[view]], seconds[source[view]]
+            if first == NONE or odds[view] > odds[first]:
+                firsts[source[view]], seconds[source[view]] = view, first
+            elif second == NONE or odds[view] > odds[second]:
+                seconds[source[view]] = view
+        for view in views:
+            best[view] = firsts[source[view]] == view
+            rival[view] = seconds[source[view]] if best[view] else firsts[source[view]]
+    return best, rival
+
+
+@kernel
+def _rival_odds(
+    rival: Ints, other: Ints, odds: Floats, order: Ints, bounds: Ints, taken: float
+) -> tuple[Floats, Floats, Ints]:
+    theirs, free, between = np.empty(len(rival)), np.empty(len(rival)), np.full(len(rival), NONE)
+    pair_with, partner = np.empty(len(bounds), np.int64), np.full(len(bounds), NONE)
+    half = len(rival) // 2
+    for record in range(len(bounds) - 1):
+        views = order[bounds[record] : bounds[record + 1]]
+        for view in views:
+            pair_with[other[view]], partner[other[view]] = view % half, record
+        for view in views:
+            towards = (view + half) % len(rival)  # the same pair, as the other record sees this one
+            theirs[towards] = free[towards] = _NO_RIVAL
+            if rival[towards] != NONE:
+                theirs[towards] = odds[rival[towards]]
+                alternative = rival[(rival[towards] + half) % len(rival)]
+                its_best = _NO_RIVAL if alternative == NONE else odds[alternative]
+                free[towards] = theirs[towards] - taken * max(its_best - theirs[towards], 0.0)
+                if partner[other[rival[towards]]] == record:
+                    between[towards] = pair_with[other[rival[towards]]]
+    return theirs, free, between
 
 
 def context_of(model: Model, pairs: Pairs, odds: Floats, rivals: Rivalry | None = None) -> Floats:
@@ -75,9 +111,15 @@ def context_of(model: Model, pairs: Pairs, odds: Floats, rivals: Rivalry | None 
     lead = np.clip(both - np.maximum(rivals.rival, p.floor), 0, _CLEAR_LEAD)
     shift = (
         (p.margin + p.margin_by_coverage * model.beliefs.coverage) * lead
-        - p.rival * np.logaddexp(0, rivals.free_rival)
-        - p.beaten * np.logaddexp(0, rivals.free_rival - both)
+        - p.rival * _softened(rivals.free_rival)
+        - p.beaten * _softened(rivals.free_rival - both)
     )
     shift *= model.exclusive(pairs.sources)[rivals.other] * (1 - rivals.twin(odds))
     total: Floats = shift[: len(odds)] + shift[len(odds) :]
     return total
+
+
+def _softened(odds: Floats) -> Floats:
+    """As `np.logaddexp(0, odds)`, which is several times slower."""
+    softened: Floats = np.maximum(odds, 0) + np.log1p(np.exp(-abs(odds)))
+    return softened

@@ -10,7 +10,7 @@ import numpy as np
 from pagefold.matching.adaptive.comparing.comparison import Comparison
 from pagefold.matching.adaptive.comparing.measuring import ABSENT, TOP
 from pagefold.matching.adaptive.layout import Layout
-from pagefold.matching.adaptive.numeric.arrays import Flags, Floats, distinct, sigmoid, sums
+from pagefold.matching.adaptive.numeric.arrays import Flags, Floats, indexed, row_sums, sigmoid, sums
 from pagefold.matching.adaptive.scoring.context import Pairs, Rivalry, context_of, rivalry
 from pagefold.matching.adaptive.scoring.model import Beliefs, Habit, Model, Scores
 from pagefold.matching.adaptive.scoring.parameters import Parameters
@@ -85,20 +85,20 @@ class Learner:
         for _ in range(_ROUNDS if len(inside) and sample.records >= _FEWEST_RECORDS else 0):
             model = Model(self._layout, self._p, beliefs)
             scores = model.score(sample.comparison, left, right, sample.records)
-            odds = scores.odds()
+            odds, exclusive = scores.odds(), model.exclusive(pairs.sources)
             rivals = rivalry(pairs, odds, self._p.taken)
             final = odds + context_of(model, pairs, odds, rivals)
             # Whether a source repeats itself is judged as if nothing had been assumed of that.
-            neutral = odds + inside * model.exclusive(left) * self._against_repeats()
+            neutral = odds + inside * exclusive[pairs.left] * self._against_repeats()
             # The fitted odds are bolder than chance agreement allows. Learning from those alone would take
             # coincidences for matches, grow more lenient, and so find more of them.
-            ceiling = scores.surplus + np.minimum(scores.penalty, 0).sum(axis=1)
+            ceiling = scores.surplus + row_sums(np.minimum(scores.penalty, 0))
             # Where a record can have only one partner in a source, that bounds it well enough.
-            ceiling += _UNBOUNDED * ~inside * np.minimum(model.exclusive(left), model.exclusive(right))
+            ceiling += _UNBOUNDED * ~inside * np.minimum(exclusive[pairs.left], exclusive[pairs.right])
             final, neutral = np.minimum(final, ceiling), np.minimum(neutral, ceiling)
             partners, coverage = _reach(sample, rivals, np.tile(sigmoid(final) * ~inside, 2))
             beliefs = Beliefs(
-                self._learn_penalties(model, sample, scores, final, inside),
+                self._learn_penalties(sample, scores, final, inside),
                 self._strengths,
                 partners,
                 self._p.bias - self._p.by_coverage * float(np.log1p(-min(coverage, _MOST_COVERAGE))),
@@ -107,15 +107,13 @@ class Learner:
             )
         return beliefs
 
-    def _learn_penalties(
-        self, model: Model, sample: Sample, scores: Scores, final: Floats, inside: Flags
-    ) -> list[float]:
+    def _learn_penalties(self, sample: Sample, scores: Scores, final: Floats, inside: Flags) -> list[float]:
         likely = (final > _UNLIKELY).nonzero()[0]
         levels, penalty = sample.comparison.levels[likely], scores.penalty[likely]
         # A measure that rejected every pair that fails it would never find out that true pairs do.
         chance = sigmoid((final[likely] + self._p.generosity)[:, None] - self._p.forgiveness * penalty)
         shape = (2, len(self._costs), ABSENT + 1)
-        cells = model.cells(levels, inside[likely]).ravel()
+        cells = (levels + (ABSENT + 1) * (np.arange(shape[1]) + shape[1] * inside[likely, None])).ravel()
         counts = sums(cells, chance.ravel(), int(np.prod(shape))).reshape(shape)[:, :, :ABSENT]
         seen = counts.sum(axis=2)
         surprise = ((counts * self._surprise).sum(axis=2) + _ASSUMED_PAIRS * self._usual_surprise) / (
@@ -135,8 +133,7 @@ class Learner:
     def _learn_habits(
         self, sample: Sample, rivals: Rivalry, odds: Floats, inside: Flags
     ) -> tuple[Habit, dict[int, Habit]]:
-        sources = distinct(sample.pairs.sources)
-        source_of = sources.searchsorted(sample.pairs.sources)
+        sources, source_of = indexed(np.ascontiguousarray(sample.pairs.sources))
         sizes, others = sums(source_of, sample.asked), source_of[rivals.other]
         inside, chance = np.tile(inside, 2), np.tile(sigmoid(odds), 2) * sample.asked[rivals.own]
 

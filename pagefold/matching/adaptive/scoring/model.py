@@ -10,7 +10,7 @@ from pagefold.matching.adaptive.comparing.comparison import Comparison
 from pagefold.matching.adaptive.comparing.measuring import ABSENT
 from pagefold.matching.adaptive.comparing.weighing import UNSEEN_RECORDS
 from pagefold.matching.adaptive.layout import Layout
-from pagefold.matching.adaptive.numeric.arrays import Flags, Floats, Ints
+from pagefold.matching.adaptive.numeric.arrays import Flags, Floats, Ints, row_sums, serials
 from pagefold.matching.adaptive.numeric.kernels import kernel, step
 from pagefold.matching.adaptive.scoring.parameters import Parameters
 
@@ -54,7 +54,7 @@ class Scores(NamedTuple):
     handicap: Floats  # what the baseline has lost because the pair is inside a source that seldom repeats
 
     def odds(self) -> Floats:
-        total: Floats = self.baseline + self.agreement.sum(axis=1) + self.penalty.sum(axis=1)
+        total: Floats = self.baseline + row_sums(self.agreement) + row_sums(self.penalty)
         return total
 
 
@@ -76,18 +76,16 @@ class Model:
         self.beliefs = beliefs
         correction = correction or Correction([0, 0], [1] * len(layout.columns), [1] * len(layout.measures))
         factors = np.tile(np.repeat(correction.penalty, ABSENT + 1), 2)
-        self._penalties = np.array(beliefs.penalties) * factors
+        self._penalties = (beliefs.penalties * factors).reshape(2, len(layout.measures), ABSENT + 1)
         self._gains = parameters.gain * np.array(correction.agreement)
         self._across = float(beliefs.partners), float(beliefs.baseline + correction.shifts[0])
         self._strengths = np.array(beliefs.strengths, np.float64)
         self._plain = np.minimum([column.kind.strength for column in layout.columns], 1.0)
         self._column_of = np.array([at for at, _ in layout.measures], np.int64)
-        self._rows = np.arange(len(layout.measures)) * (ABSENT + 1)
         topics = [column.kind.topic or f"field {column.field}" for column in layout.columns]
         self._topic_of = np.array([sorted(set(topics)).index(topic) for topic in topics], np.int64)
-        known = sorted(beliefs.habits)
-        self._sources = np.array([*known, -1], np.int64)
-        self._habits = np.array([*map(beliefs.habits.__getitem__, known), beliefs.usual_habit])
+        self._row_of = {source: row for row, source in enumerate(beliefs.habits)}
+        self._habits = np.array([*beliefs.habits.values(), beliefs.usual_habit])
         self._habits[:, 1] += correction.shifts[1]
         self.has_exclusive_sources = bool(self._habits[:, 2].any())
 
@@ -104,7 +102,7 @@ class Model:
             strangers,
             p.knee,
         )
-        penalty = _tempered(self._penalties[self.cells(comparison.levels, inside)], self._column_of, p.echo)
+        penalty = _penalties(self._penalties, comparison.levels, inside, self._column_of, p.echo)
         baseline, surplus, handicap = _baselines(
             plain - strangers,
             inside,
@@ -115,11 +113,6 @@ class Model:
         )
         return Scores(baseline, agreement, penalty, surplus, handicap)
 
-    def cells(self, levels: Ints, inside: Flags) -> Ints:
-        """Where each level's penalty is kept."""
-        cells: Ints = levels + self._rows + (inside * (len(self._penalties) // 2))[:, None]
-        return cells
-
     def exclusive(self, sources: Ints) -> Floats:
         return self._habit(sources)[:, 2]
 
@@ -127,8 +120,11 @@ class Model:
         return self._habit(sources)[:, 3].copy()
 
     def _habit(self, sources: Ints) -> Floats:
-        at = self._sources[:-1].searchsorted(sources)
-        return self._habits.take(np.where(self._sources[at] == sources, at, -1), axis=0)
+        known, which = serials(np.ascontiguousarray(sources))
+        usual = len(self._habits) - 1
+        return self._habits.take([self._row_of.get(source, usual) for source in known.tolist()], axis=0).take(
+            which, axis=0
+        )
 
 
 @kernel
@@ -163,11 +159,13 @@ def _agreements(
 
 
 @kernel
-def _tempered(penalty: Floats, column_of: Ints, echo: float) -> Floats:
+def _penalties(table: Floats, levels: Ints, inside: Flags, column_of: Ints, echo: float) -> Floats:
     """A value that fails one measure tends to fail its others, and should not pay in full for each."""
+    penalty = np.empty(levels.shape)
     for pair in range(len(penalty)):
         first, losses, squares = 0, 0.0, 0.0
         for at in range(len(column_of)):
+            penalty[pair, at] = table[int(inside[pair]), at, levels[pair, at]]
             loss = min(penalty[pair, at], 0.0)
             losses, squares = losses - loss, squares + loss * loss
             if at + 1 == len(column_of) or column_of[at + 1] != column_of[at]:

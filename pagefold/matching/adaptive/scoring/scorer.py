@@ -8,7 +8,7 @@ from msgspec import Struct
 from pagefold.matching.adaptive.comparing.comparison import Comparison
 from pagefold.matching.adaptive.corpus import Corpus, NumberPairs
 from pagefold.matching.adaptive.layout import Layout
-from pagefold.matching.adaptive.numeric.arrays import Ints, among, distinct
+from pagefold.matching.adaptive.numeric.arrays import Ints, among, indexed, row_sums
 from pagefold.matching.adaptive.scoring.answers import answer_weights, correction_for
 from pagefold.matching.adaptive.scoring.context import Pairs
 from pagefold.matching.adaptive.scoring.learning import Learner, Sample
@@ -49,7 +49,9 @@ class Scorer:
         corpus: Corpus,
         workspace: Workspace,
     ) -> None:
-        self._identifying = [layout.columns[at].type in _IDENTIFYING for at, _ in layout.measures]
+        self._identifying = np.array(
+            [float(layout.columns[at].type in _IDENTIFYING) for at, _ in layout.measures]
+        )
         self._layout, self._parameters, self._corpus = layout, parameters, corpus
         self._learner = Learner(layout, parameters, one_per_source)
         self._knowledge = workspace.table("knowledge", TEXT, packed(_Knowledge))
@@ -78,8 +80,8 @@ class Scorer:
             edges["odds"] = as_stored(np.clip(odds, -_MOST_ODDS, _MOST_ODDS))
             losses = np.minimum(scores.penalty, 0)
             # Two ids or birthdays conflict no less for being in one source, where any match is unlikely.
-            excused = scores.handicap * (losses[:, self._identifying].sum(axis=1) < -_ALIKE)
-            edges["alike"] = odds + excused - losses.sum(axis=1) > _ALIKE
+            excused = scores.handicap * (losses @ self._identifying < -_ALIKE)
+            edges["alike"] = odds + excused - row_sums(losses) > _ALIKE
         return edges
 
     def worth_keeping(self, edges: Edges) -> Edges:
@@ -92,10 +94,10 @@ class Scorer:
 
     def learn(self, asked: Ints, pairs: NumberPairs, comparison: Comparison) -> None:
         """`pairs` hold the candidates of the records in `asked`, and perhaps of others."""
-        numbers = distinct(np.concatenate((asked, *pairs)))
+        numbers, places = indexed(np.concatenate((*pairs, asked)))
+        left, right, _ = np.split(places, (len(pairs.low), 2 * len(pairs.low)))
         sources = self._corpus.roster.rows(numbers)[:, SOURCE]
-        indexed = Pairs(numbers.searchsorted(pairs.low), numbers.searchsorted(pairs.high), sources)
-        sample = Sample(indexed, comparison, among(numbers, asked), self._corpus.counted)
+        sample = Sample(Pairs(left, right, sources), comparison, among(numbers, asked), self._corpus.counted)
         self._adopt(self._learner.learn(sample))
 
     def note_answers(self, verdicts: dict[Pair, bool | None], contexts: dict[Pair, float]) -> bool:
