@@ -122,7 +122,7 @@ class SiteBatch:
         if result is None:
             visit = Visit(page, config)
             if result := steps.from_slots(visit, self._site):
-                abridger.note_whole(page, visit.document, was_abridged=abridged is not None)
+                abridger.note_whole(page, config.limits, was_abridged=abridged is not None)
         if result:
             self._latest_known.append(page)
             abridger.compare_if_due(self._latest_known, config.limits)

@@ -11,12 +11,11 @@ from pagefold.schemas.config.limits import Limits
 from pagefold.schemas.errors import RefusedError
 from pagefold.schemas.events import Page
 from pagefold.web.bodies import Source, source_of
-from pagefold.web.document import Document
 
 PAGES_TO_COMPARE = 4
 _FIRST_COMPARISON, _BETWEEN_COMPARISONS = 16, 2000  # pages; comparing costs as much as parsing twenty
-_SHORTEST_PAGE = 12_000  # bytes, as are the rest
-_MOST_CREDIT = 1_500_000
+_SHORTEST_PAGE = 12_000  # bytes
+_MOST_CREDIT = 1_500_000  # bytes that failed trials may waste
 _WORTHWHILE = 0.9  # of the page
 _FORGIVEN = 0.01  # of each page that was not tried, so that trying resumes
 
@@ -51,19 +50,18 @@ class Abridger:
         return Abridged(html, gaps, len(source.data) - len(html)) if is_worthwhile else None
 
     def note_trial(self, abridged: Abridged, has_worked: bool) -> None:
-        self._credit = min(
-            self._credit + (abridged.saved if has_worked else -len(abridged.html)), _MOST_CREDIT
-        )
+        gain = abridged.saved if has_worked else -len(abridged.html)
+        self._credit = min(self._credit + gain, _MOST_CREDIT)
         if has_worked and self._reach:
             self._reach.narrow()
 
-    def note_whole(self, page: Page, document: Document, was_abridged: bool) -> None:
+    def note_whole(self, page: Page, limits: Limits, was_abridged: bool) -> None:
         """The whole of this page had all its fields."""
-        if self._reach is None and document.size >= _SHORTEST_PAGE:
+        if self._reach is None and len(page.body) >= _SHORTEST_PAGE:
             names = {name for reader in self._readers for name in reader.names}
-            self._reach = Reach(names, source_of(page, document.limits).data)
+            self._reach = Reach(names, source_of(page, limits).data)
         elif self._reach and was_abridged:
-            self._reach.widen(source_of(page, document.limits).data)
+            self._reach.widen(source_of(page, limits).data)
 
     def compare_if_due(self, latest: Sequence[Page], limits: Limits) -> None:
         """Call it after each page that had all its fields, with the last few of those."""

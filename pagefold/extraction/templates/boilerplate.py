@@ -6,6 +6,7 @@ the tree is as it would have been, provided that the gap turns up inside the sam
 
 import re
 from collections.abc import Collection, Sequence
+from heapq import nlargest
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -24,7 +25,8 @@ _GAP = f"<template {_GAP_NAME}=%d></template>".encode()  # with no quotes to esc
 _BEFORE_OPENING_TAG = re.compile(rb"(?=<[a-zA-Z])")
 _SPEAKS_FOR_THE_PAGE = re.compile(rb"<(?:html|head|body|meta)\b", re.IGNORECASE)
 _SHORTEST = 1500  # bytes; a shorter one costs as much to find and check as to parse
-_BEGINNING = 200
+_BEGINNING = 200  # bytes, by which it is searched for
+_MOST_TRIED = 50  # each costs a search of the page
 
 Place = tuple[str | None, ...]  # the tags around a node
 
@@ -46,8 +48,11 @@ def shared_stretches(sources: Sequence[Source], selectors: Collection[str], limi
     can_go = [part in shared and not _SPEAKS_FOR_THE_PAGE.match(part) for part in parts]
     marked = page.html_of([b"".join(part + _GAP % at for at, part in enumerate(parts, 1))])
     offsets = [0, *accumulate(map(len, parts))]
+    runs = _sibling_runs(parse_html(marked, limits), can_go, selectors)
+    longest = nlargest(_MOST_TRIED, runs, key=lambda first: offsets[runs[first][0]] - offsets[first])
     stretches, taken_to = [], 0
-    for first, (last, gap) in sorted(_sibling_runs(parse_html(marked, limits), can_go, selectors).items()):
+    for first in sorted(longest):
+        last, gap = runs[first]
         text = page.data[offsets[first] : offsets[last]]
         if first >= taken_to and len(text) >= _SHORTEST and all(text in other.data for other in others):
             stretches.append(Stretch(text[:_BEGINNING], len(text), xxh3_64_intdigest(text), _place_of(gap)))
@@ -61,10 +66,12 @@ def with_gaps(page: Source, stretches: Sequence[Stretch]) -> tuple[bytes, list[P
     kept, places, start = [], [], 0
     for stretch in stretches:
         at = data.find(stretch.beginning, start)
-        if at >= 0 and xxh3_64_intdigest(view[at : at + stretch.size]) == stretch.digest:
+        end = at + stretch.size
+        # A text that went on after it would lose its first words.
+        if at >= 0 and data.startswith(b"<", end) and xxh3_64_intdigest(view[at:end]) == stretch.digest:
             kept += [data[start:at], _GAP % 0]
             places.append(stretch.place)
-            start = at + stretch.size
+            start = end
     return page.html_of([*kept, data[start:]]), places
 
 

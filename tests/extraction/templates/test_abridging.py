@@ -101,3 +101,11 @@ def test_gaps_leave_what_is_read_where_it_was(before, after):
     tree = parse_html(html, Limits())
     assert gaps_in(tree, places) is not None
     assert headings(tree) == headings(parse_html(sources[1].data, Limits()))
+
+
+def test_a_stretch_whose_last_text_goes_on_is_kept():
+    def source(number, more=""):
+        return Source(f"<p>{number}</p>{MENU}Brand{more}<h1>{number}</h1>".encode(), False)
+
+    stretches = shared_stretches([source(1), source(2)], ["h1"], Limits())
+    assert [len(with_gaps(source(3, more), stretches)[1]) for more in ("", " new")] == [1, 0]
