@@ -15,7 +15,7 @@ from pagefold.extraction.lists.traits import Table
 from pagefold.store.base import Store
 from pagefold.web.document import Document
 
-_TABLE = "extract.lists"
+LISTS_TABLE = "extract.lists"
 _MOST_LAYOUTS = 6  # of a site
 _MOST_NOTED = 10_000
 _WORTH_NOTING = 0.8  # a confidence
@@ -53,10 +53,10 @@ class KnownLists:
             if (old.key, old.way) != (new.key, new.way) or old.is_sure > new.is_sure
         ]
         row = msgspec.msgpack.encode([new, *others][:_MOST_LAYOUTS])
-        self._store.write({_TABLE: {document.site.encode(): row}})
+        self._store.write({LISTS_TABLE: {document.site.encode(): row}})
 
     def _load(self, document: Document) -> list[Layout]:
-        row = self._store.get(_TABLE, document.site.encode())
+        row = self._store.get(LISTS_TABLE, document.site.encode())
         return msgspec.msgpack.decode(row, type=list[Layout]) if row else []
 
 

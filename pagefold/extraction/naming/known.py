@@ -12,6 +12,7 @@ from pagefold.schemas.events import ReadyRecord
 from pagefold.store.base import Store
 
 _TABLE = "extract.known"
+_SOURCES = "extract.known_sources"  # those whose first records have been taken whole
 _CHUNK_VALUES = 4096
 _MOST_CHUNKS = 64  # then each new chunk takes the place of an old one
 _RECORDS_TAKEN_WHOLE = 5000
@@ -43,6 +44,7 @@ class KnownValues:
         self._loaded: dict[int, int] | None = None
         self._loaded_at = 0.0
         self._offered = 0
+        self._is_taken: dict[str, bool] = {}  # by source, among the first records
 
     def add(self, source: str, fields: Mapping[str, object]) -> None:
         origin = text_hash(source)
@@ -62,11 +64,22 @@ class KnownValues:
             self._loaded = None if self._is_stale() else self._loaded
 
     def add_some(self, records: Sequence[ReadyRecord]) -> None:
-        """All of a stream's first records, and then a share, which keeps a fast stream fast."""
-        stride = 1 if self._offered < _RECORDS_TAKEN_WHOLE else _STRIDE
+        """All of a stream's first records, unless an earlier run took as many, and then a share."""
+        is_new = self._offered < _RECORDS_TAKEN_WHOLE and self._has_new_source(records)
+        stride = 1 if is_new else _STRIDE
         for record in records[-self._offered % stride :: stride]:
             self.add(record.source, record.fields)
         self._offered += len(records)
+        if is_new and self._offered >= _RECORDS_TAKEN_WHOLE:
+            new = [source for source, is_taken in self._is_taken.items() if not is_taken]
+            self._store.write({_SOURCES: {_key(source): b"1" for source in new}})
+
+    def _has_new_source(self, records: Sequence[ReadyRecord]) -> bool:
+        sources = {record.source for record in records}
+        if unasked := list(sources - self._is_taken.keys()):
+            rows = self._store.read(_SOURCES, list(map(_key, unasked)))
+            self._is_taken.update(zip(unasked, map(bool, rows), strict=True))
+        return not all(self._is_taken[source] for source in sources)
 
     def save(self) -> None:
         if self._is_saved:
@@ -92,6 +105,10 @@ class KnownValues:
 
     def _is_stale(self) -> bool:
         return monotonic() - self._loaded_at > _RELOAD_SECONDS
+
+
+def _key(source: str) -> bytes:
+    return b"%d" % text_hash(source)
 
 
 def _merge(sources: dict[int, int], pairs: Iterable[tuple[int, int]]) -> None:
