@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from benchmarks.matching import generated
+from pagefold.entities.evaluation import count_pairs, pair_scores
 from benchmarks.matching.generated import Row
 
 
@@ -36,13 +37,12 @@ class LabelledSet:
 
 
 def pair_count(labels: Iterable[Hashable]) -> int:
-    return sum(size * (size - 1) // 2 for size in Counter(labels).values())
+    return count_pairs(Counter(labels).values())
 
 
 def f1(found: Sequence[Hashable], true: Sequence[Hashable]) -> float:
     """Over pairs of records."""
-    pairs = pair_count(found) + pair_count(true)
-    return 2 * pair_count(zip(found, true, strict=True)) / pairs if pairs else 1.0
+    return pair_scores(dict(enumerate(found)), dict(enumerate(true)))[2]
 
 
 def public_sets(data: Path) -> Iterator[LabelledSet]:

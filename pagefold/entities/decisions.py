@@ -9,6 +9,7 @@ from pagefold.schemas.records import Decision, RecordKey
 from pagefold.store.workspace import Table, packed
 
 _BINDING = {"same": True, "different": False}
+_Steps = dict[RecordKey, Decision | None]
 
 
 class Decisions:
@@ -62,28 +63,57 @@ class Decisions:
                         verdicts |= self.verdict(decision)
         return verdicts
 
+    def joined_to(self, start: RecordKey) -> list[RecordKey]:
+        """This record, and those that were said to be the same as it."""
+        return list(self._walk(start, {}))
+
     def _contradicted_by(self, decision: Decision) -> list[Decision]:
         if decision.verdict == "different":
-            return self.joined_to(decision.left).get(decision.right, [])
+            return self._chain(decision.left, decision.right) or []
         if decision.verdict == "same":
-            left_side, right_side = self.joined_to(decision.left), self.joined_to(decision.right)
-            for key, chain in left_side.items():
+            far, steps = self._smaller_side(decision.left, decision.right)
+            for key in () if far in steps else steps:
                 for other in self.about(key):
-                    if other.verdict == "different" and _partner(other, key) in right_side:
-                        return [other, *chain, *right_side[_partner(other, key)]]
+                    if (
+                        other.verdict == "different"
+                        and (rest := self._chain(far, _partner(other, key))) is not None
+                    ):
+                        return [other, *_traced(steps, key), *rest]
         return []
 
-    def joined_to(self, start: RecordKey) -> dict[RecordKey, list[Decision]]:
-        """The records that were said to be the same as this one, each with the decisions that say so."""
-        chains: dict[RecordKey, list[Decision]] = {start: []}
+    def _chain(self, one: RecordKey, other: RecordKey) -> list[Decision] | None:
+        """The decisions that make two records the same, or None if there are none."""
+        far, steps = self._smaller_side(one, other)
+        return _traced(steps, far) if far in steps else None
+
+    def _smaller_side(self, one: RecordKey, other: RecordKey) -> tuple[RecordKey, _Steps]:
+        """Walks from both in turn, until one has met the other or run out. Returns that other, and the walk."""
+        sides: list[tuple[RecordKey, _Steps]] = [(other, {}), (one, {})]
+        walks = [self._walk(start, steps) for start, (_, steps) in zip((one, other), sides, strict=True)]
+        while True:
+            for walk, (far, steps) in zip(walks, sides, strict=True):
+                if next(walk, far) == far:
+                    return far, steps
+
+    def _walk(self, start: RecordKey, steps: _Steps) -> Iterator[RecordKey]:
+        """Follows "same" decisions, and notes in `steps` which one led to each record."""
+        steps[start] = None
+        yield start
         waiting = [start]
         for key in waiting:
             for decision in self.about(key):
-                partner = _partner(decision, key)
-                if decision.verdict == "same" and partner not in chains:
-                    chains[partner] = [*chains[key], decision]
+                if decision.verdict == "same" and (partner := _partner(decision, key)) not in steps:
+                    steps[partner] = decision
                     waiting.append(partner)
-        return chains
+                    yield partner
+
+
+def _traced(steps: _Steps, key: RecordKey) -> list[Decision]:
+    chain = []
+    while decision := steps[key]:
+        chain.append(decision)
+        key = _partner(decision, key)
+    return chain[::-1]
 
 
 def describe(decision: Decision) -> str:

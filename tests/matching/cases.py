@@ -270,6 +270,21 @@ b Kestrel Bakery | 18 Mill Street, Leeds
 # organization: one Chinese street name in two cities | name:organization address:address
 a 白鹭茶社 | 苏州市人民路18号
 b 白鹭茶社 | 成都市人民路18号
+# organization: a misspelt town | name:organization address:address
+a Kestrel Bakery | 18 Mill Street, Kilmarnock
+a Kestrel Bakery | 18 Mill Street, Kilmarnok
+# organization: a city with and without its title | name:organization address:address
+a 白鹭茶社 | 苏州市人民路18号
+a 白鹭茶社 | 苏州人民路18号
+# organization: a company and its branch | name:organization
+a 苏州白鹭物流有限公司
+b 苏州白鹭物流有限公司无锡分公司
+# organization: two spellings of one branch | name:organization
+a 苏州白鹭物流有限公司无锡分公司
+a 苏州白鹭物流(无锡分公司)
+# organization: a phone with hidden digits says nothing | name:organization address:address phone:phone
+a 白鹭茶社 | 苏州市人民路18号 | 139****0123
+a 白鹭茶社 | 苏州市人民路18号 | 13955550123
 # organization: a branch in the name | name:organization
 a Kestrel Bakery (Airport)
 b Kestrel Bakery (Old Town)

@@ -73,3 +73,11 @@ def test_any_text_splits_into_words_without_spaces(text):
     assert fold(text) == fold(text).lower()
     for kind in TYPES:
         assert all(word and " " not in word for word, _ in terms_of(kind, text))
+
+
+def test_a_phone_with_hidden_digits_has_no_terms():
+    assert terms_of("phone", "139****0123") == []
+
+
+def test_a_name_that_is_spelt_like_a_placeholder_is_a_name():
+    assert (terms_of("given", "Na"), terms_of("given", "N/A")) == ([("na", Mark.GIVEN)], [])

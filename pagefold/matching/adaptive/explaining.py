@@ -20,6 +20,7 @@ _REMARKS = {
     "edition": "only one names an edition, a sequel or an accessory",
     "sole difference": "alike but for one part",
     "sole addition": "alike but for an addition",
+    "branch": "only one names a branch",
     "variant": "another colour, size or side",
 }
 

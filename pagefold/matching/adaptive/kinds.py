@@ -81,6 +81,7 @@ KINDS = {
             Measure("overlap", "overlap", (0.005, 0.08, 0.3, 0.5), weight=0.7),
             Measure("word", "swap", (0.02, 0.05, 0.6, 0.6), _TELLING, 0.7),
             _NUMBER._replace(marks=(Mark.NUMBER, Mark.CODE)),
+            Measure("branch", "extra", (0.005, 0.005, 0.005, 0.005), (Mark.EDITION,)),
             _VARIANT,
         ),
     ),

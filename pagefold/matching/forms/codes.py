@@ -14,6 +14,7 @@ _ISBN_10 = re.compile(r"\d{9}[\dx]")
 _GTIN_LENGTHS = (8, 12, 13, 14)
 _PHONE_BREAK = re.compile(r"[;,、]|\bor\b|(?<=\d{7})[ /]+(?=[\d(+][\d ()-]{6})")
 _EXTENSION = re.compile(r"(?:x|ext|转|#).*")
+_MASK = re.compile(r"\*\*|xxx")  # in place of digits that a site hides
 _LOCAL_DIGITS = 7  # what is left of a phone number however much of its prefix is dropped
 _NATIONAL_DIGITS = 10
 _SHORTEST_PHONE = 5
@@ -48,7 +49,7 @@ def phone_terms(text: str) -> list[Term]:
     for number in _PHONE_BREAK.split(text):
         digits = _NOT_DIGIT.sub("", _EXTENSION.sub("", number))
         local = digits[-_LOCAL_DIGITS:]
-        if len(local) >= _SHORTEST_PHONE and not _FILLER.fullmatch(local):
+        if len(local) >= _SHORTEST_PHONE and not (_FILLER.fullmatch(local) or _MASK.search(number)):
             terms.append((f"tel{local}", Mark.SERIAL))
             if len(digits) >= _NATIONAL_DIGITS:
                 terms.append((f"area{digits[-_NATIONAL_DIGITS:-_LOCAL_DIGITS]}", Mark.LIGHT))

@@ -77,12 +77,14 @@ ORGANIZATION_WORDS = {
     **_marked(
         Mark.LIGHT,
         """group=grp holdings=holding international=intl services=service=svcs centre=center=ctr restaurant
-        shop store branch number=no""",
+        shop store number=no""",
     ),
+    **_marked(Mark.EDITION, "branch"),
     **_NUMBERS,
     **_DIRECTIONS,
     **_AUDIENCES,
 }
+CHINESE_BRANCH = "分公司"
 CHINESE_LIGHT_WORDS = "股份|集团|控股|实业|发展|有限|分店|[省市店]"
 
 ADDRESS_WORDS = {

@@ -68,7 +68,7 @@ def title_terms(text: str) -> list[Term]:
 
 
 def organization_terms(text: str) -> list[Term]:
-    text = _LEGAL_FORM.sub(" ", text)
+    text = _LEGAL_FORM.sub(" ", text.replace(lexicon.CHINESE_BRANCH, " branch "))
     terms = list(_short_text(text, lexicon.ORGANIZATION_WORDS, _LIGHT_IN_NAMES))
     core = [term for term in terms if term[0] not in lexicon.LEGAL_FORMS] or terms
     if has_han(text):

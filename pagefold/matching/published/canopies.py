@@ -6,6 +6,7 @@ from itertools import chain
 
 from msgspec import Struct
 
+from pagefold.matching.partition import are_apart
 from pagefold.matching.published.views import View
 from pagefold.store.workspace import NUMBER, TEXT, Table, Workspace, packed
 
@@ -18,7 +19,7 @@ _MOST_MEMBERS = 50  # the latest
 
 class _Canopy(Struct, array_like=True):
     words: list[str]  # of its centre, which may have been withdrawn since
-    part: str | None
+    part: int
     members: list[int]
 
 
@@ -77,7 +78,7 @@ class Canopies:
         scored = [
             (2 * len(words.intersection(canopy.words)) / (len(words) + len(canopy.words)), key, canopy)
             for key, canopy in zip(keys, self._canopies.need(keys), strict=True)
-            if view.may_meet(canopy.part)
+            if not are_apart(view.part, canopy.part)
         ]
         scored.sort(key=lambda each: (-each[0], each[1]))
         return [each for each in scored[:_MOST_CANOPIES_JOINED] if each[0] >= least]

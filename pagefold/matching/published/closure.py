@@ -11,7 +11,7 @@ class Group:
     members: list[int]
     shunned: set[int]  # records that a person has called different from a member
     sources: set[str]  # empty unless a source may appear only once
-    parts: set[str]
+    parts: set[int]
 
     def absorb(self, other: "Group") -> None:
         self.members += other.members

@@ -6,6 +6,7 @@ from math import isnan
 from msgspec import Struct
 
 from pagefold.matching.linker import Pair, RecordReader, Regrouping, Revision
+from pagefold.matching.partition import are_apart
 from pagefold.matching.published.canopies import Canopies
 from pagefold.matching.published.closure import Group, close
 from pagefold.matching.published.neighbourhood import Neighbourhood
@@ -77,7 +78,7 @@ class PublishedLinker:
 
     def search(self, text: str, limit: int) -> list[int]:
         view = view_of(Record("", "", dict.fromkeys(self._config.fields, text)), self._config)
-        return list(self._finder.search(view._replace(part=None)))[:limit]
+        return list(self._finder.search(view._replace(part=0)))[:limit]
 
     def _add(self, number: int, record: Record) -> Sequence[int]:
         """Returns the records to compare it with."""
@@ -90,15 +91,15 @@ class PublishedLinker:
         return [
             other
             for other, node in zip(near, self._nodes.need(near), strict=True)
-            if view.may_meet(node.view.part)
+            if not are_apart(view.part, node.view.part)
         ]
 
     def _remove(self, number: int) -> _Node:
-        (node,) = self._nodes.need([number])
+        node = self._nodes[number]
         self._nodes.put(number, None)
         self._finder.remove(number, node.view)
         if node.listing:
-            others = [other for other in self._listings.need([node.listing])[0] if other != number]
+            others = [other for other in self._listings[node.listing] if other != number]
             self._listings.put(node.listing, others or None)
         linked = list(node.pairs | node.verdicts)
         for other, partner in zip(linked, self._nodes.need(linked), strict=True):
@@ -119,7 +120,7 @@ class PublishedLinker:
         for number, found in plausible.items():
             for probability, other in sorted(found, reverse=True)[:_MOST_PAIRS_KEPT]:
                 for own, partner in (number, other), (other, number):
-                    (node,) = self._nodes.need([own])
+                    node = self._nodes[own]
                     node.pairs[partner] = probability
                     self._nodes.put(own, node)
                 result.doubts[_pair(number, other)] = _priority(probability)
@@ -148,7 +149,7 @@ class PublishedLinker:
             nodes |= reached
             touched = {other for node in reached.values() for other in self._neighbours(node)}
         ties = [(n, other) for n in sorted(nodes) for other, same in nodes[n].verdicts.items() if same]
-        ties += [(n, self._listings.need([key])[0][0]) for n in sorted(nodes) if (key := nodes[n].listing)]
+        ties += [(n, self._listings[key][0]) for n in sorted(nodes) if (key := nodes[n].listing)]
         matches = [
             (-p, n, other) for n, node in nodes.items() for other, p in node.pairs.items() if n < other
         ]
@@ -192,7 +193,7 @@ class PublishedLinker:
             reasons = (
                 ["a field is farther apart than delta1, or they have none in common"] if rejected else []
             )
-            if not lefts[at].may_meet(rights[at].part):
+            if are_apart(lefts[at].part, rights[at].part):
                 reasons.append(f"they differ in {self._config.match.partition_by}, the key attribute")
             members = (Member(record.source, record.id, record.url) for record in (left, right))
             explanations.append(

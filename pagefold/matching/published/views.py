@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 from pagefold.matching.forms import terms_of
 from pagefold.matching.forms.terms import Mark
 from pagefold.matching.forms.text import fold
+from pagefold.matching.partition import part_of
 from pagefold.schemas.config import Config
 from pagefold.schemas.records import Price, Record, Value
 
@@ -16,10 +17,7 @@ _OTHER_SPELLINGS = (Mark.PAIR, Mark.ACRONYM, Mark.PINYIN)
 class View(NamedTuple):
     texts: list[str]  # in the order of the declared fields; "" for a missing value
     words: list[str]  # for the cheap similarity
-    part: str | None  # the key attribute's value
-
-    def may_meet(self, part: str | None) -> bool:
-        return self.part is None or part is None or self.part == part
+    part: int  # a hash of the key attribute, or 0 if it has none
 
 
 class Finder(Protocol):
@@ -48,7 +46,7 @@ def view_of(record: Record, config: Config) -> View:
         texts[name] = "".join(f"{word} " if word.isascii() else word for word in spelt).strip()
         if spec.type != "text" or len(config.fields) == 1:
             words |= dict.fromkeys(term for term, _ in terms)
-    part = texts.get(config.match.partition_by or "") or None
+    part = part_of(record, config.match.partition_by)
     return View(list(texts.values()), list(words) or " ".join(texts.values()).split(), part)
 
 

@@ -70,7 +70,7 @@ class Region:
         edges, left, right, rows = self._edges, self._left, self._right, self._rows
         sources = rows[:, SOURCE].copy()
         certain = _certainties(edges, left, right, rows)
-        context = np.zeros(len(edges))
+        context: Floats = np.zeros(len(edges))
         if self._model.has_exclusive_sources:
             rivals = np.where(certain, np.sign(certain) * _CERTAIN_RIVAL, edges["odds"])
             context = context_of(self._model, Pairs(left, right, sources), rivals)

@@ -22,7 +22,7 @@ from pagefold.matching.adaptive.profiling.readings import (
     read_words,
 )
 from pagefold.matching.adaptive.tables.postings import KEY_BITS
-from pagefold.matching.partition import partition_of
+from pagefold.matching.partition import part_of
 from pagefold.schemas.records import Record
 
 _CACHED_VALUES = 30_000  # of each field
@@ -85,10 +85,7 @@ class Profiler:
 
         terms = by_record([reading.terms for reading in readings])
         numbers = by_record([reading.numbers for reading in readings] if self._layout.numeric else [])
-        field = self._layout.partition_by or ""
-        parts = [
-            0 if (value := record.values.get(field)) is None else partition_of(value) for record in records
-        ]
+        parts = [part_of(record, self._layout.partition_by) for record in records]
         keys = _record_keys(
             np.fromiter(map(xxh3_64_intdigest, map(add, terms, numbers), parts), np.uint64).view(np.int64),
             *Ragged.of([reading.keys for reading in readings], np.int32),

@@ -76,7 +76,7 @@ class Model:
         self.beliefs = beliefs
         correction = correction or Correction([0, 0], [1] * len(layout.columns), [1] * len(layout.measures))
         factors = np.tile(np.repeat(correction.penalty, ABSENT + 1), 2)
-        self._penalties = (beliefs.penalties * factors).reshape(2, len(layout.measures), ABSENT + 1)
+        self._penalties = (factors * beliefs.penalties).reshape(2, len(layout.measures), ABSENT + 1)
         self._gains = parameters.gain * np.array(correction.agreement)
         self._across = float(beliefs.partners), float(beliefs.baseline + correction.shifts[0])
         self._strengths = np.array(beliefs.strengths, np.float64)

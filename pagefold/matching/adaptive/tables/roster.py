@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from pagefold.matching import partition
 from pagefold.matching.adaptive.numeric.arrays import Flags, Ints, serials, spans
 from pagefold.matching.adaptive.numeric.kernels import kernel, step
 from pagefold.matching.adaptive.tables.pool import WORD, PagePool
@@ -12,6 +13,8 @@ GROUP, SOURCE, PART, LISTING = range(4)
 _WIDTH = 4
 _PAGE_BITS = 5
 _PAGE_ROWS = 1 << _PAGE_BITS
+
+are_apart = step(partition.are_apart)  # of two PARTs
 
 
 class Roster:
@@ -61,12 +64,6 @@ class Roster:
     def _live_on(self, pages: Ints) -> Ints:
         numbers = (pages[:, None] << _PAGE_BITS | np.arange(_PAGE_ROWS)).ravel()
         return numbers.compress(self.rows(numbers)[:, SOURCE])
-
-
-@step
-def are_apart(part: int, other: int) -> bool:
-    """Whether two key attributes differ. A record without one may match any other."""
-    return part != other and part != 0 and other != 0
 
 
 @kernel
