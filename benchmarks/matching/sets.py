@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from benchmarks.matching import generated
-from pagefold.entities.evaluation import count_pairs, pair_scores
 from benchmarks.matching.generated import Row
+from pagefold.entities.evaluation import count_pairs, pair_scores
 
 
 @dataclass(frozen=True)

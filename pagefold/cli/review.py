@@ -7,8 +7,9 @@ import click
 
 from pagefold.cli import options
 from pagefold.cli.output import Progress, print_json_lines, say
-from pagefold.entities.catalog import Catalog, readings_of
+from pagefold.entities.catalog import Catalog
 from pagefold.entities.explaining import explain_pair
+from pagefold.entities.locating import readings_of
 from pagefold.entities.wording import evidence_text
 from pagefold.oversight.deciding import Decided, Question, decide, made_now, pairs_that_hold, user_name
 from pagefold.oversight.deployment import Deployment, open_deployment

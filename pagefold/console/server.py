@@ -14,7 +14,7 @@ from aiohttp.typedefs import Handler
 from pagefold.console.api import ENDPOINTS
 from pagefold.console.api.calls import Call, Endpoint
 from pagefold.console.guards import Guard, add_security_headers
-from pagefold.entities.catalog import NotFoundError
+from pagefold.entities.locating import NotFoundError
 from pagefold.oversight.deployment import Deployment
 from pagefold.oversight.watching import Watcher
 from pagefold.schemas.errors import PagefoldError, RefusedError

@@ -1,44 +1,31 @@
 """Reads what the match stage has stored. It writes nothing and remembers nothing, so any process may."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
 from itertools import islice
 from typing import TypeVar
 
 from msgspec import Struct
 
-from pagefold.entities.decisions import Decisions, describe
-from pagefold.entities.ledger import NO_ENTITY, EntityRow, Ledger, RecordRow, derived_part, parse_entity_id
+from pagefold.entities.decisions import describe
+from pagefold.entities.ledger import NO_ENTITY, EntityRow, Ledger
+from pagefold.entities.locating import Placed, Shard, Shards, readings_of
 from pagefold.entities.merging import Merger
 from pagefold.entities.refusals import Refusals
 from pagefold.entities.reviews import ReviewQueue
 from pagefold.entities.settings import with_settings
 from pagefold.entities.sharing import require_one_shard
 from pagefold.entities.statistics import History, Point, Totals
-from pagefold.matching.linker import Linker
-from pagefold.matching.methods import open_linker
 from pagefold.schemas.config import Config
 from pagefold.schemas.entities import Entity, Explanation, Member, Membership, Review
 from pagefold.schemas.errors import PagefoldError, RefusedError
 from pagefold.schemas.events import DeadLetter
-from pagefold.schemas.records import Decision, Record, RecordKey, key_of, page_origin
+from pagefold.schemas.records import Decision, Record, RecordKey, key_of
 from pagefold.store.base import Store, StoreUnavailableError
 
 T = TypeVar("T")
 _ENTITIES_PER_READ = 500
 _READ_ATTEMPTS = 4
 _MOST_RESOLVED = 2000  # members that an entity's id stands for
-
-
-class NotFoundError(PagefoldError):
-    pass
-
-
-class Placed(Struct):
-    """A stored record, and the entity it is in."""
-
-    record: Record
-    entity: str
 
 
 class Link(Struct):
@@ -57,28 +44,8 @@ class Hit(Struct):
     evidence: Explanation
 
 
-def readings_of(name: str) -> list[RecordKey]:
-    """Each key that "source:id" may mean: either part can hold a colon."""
-    return [RecordKey(name[:at], name[at + 1 :]) for at, letter in enumerate(name) if letter == ":"]
-
-
-class _Shard:
-    def __init__(self, config: Config, store: Store, number: int) -> None:
-        self._config = config
-        self.ledger = Ledger(store, number)
-        self.decisions = Decisions(self.ledger)
-
-    @cached_property
-    def linker(self) -> Linker:
-        derived = self.ledger.workspace.part(derived_part(self.ledger.head.generation))
-        return open_linker(self._config, derived, self.ledger.read_records)
-
-    def placed(self, row: RecordRow) -> Placed:
-        return Placed(row.record, self.ledger.entity_id(row.entity))
-
-
 class Catalog:
-    """Shard n is read from store n modulo their number. `config` is the one the state was built under.
+    """`config` is the one the state was built under.
 
     With `most_merged`, a larger entity is built from only that many members, the oldest: quick, but inexact.
     """
@@ -90,6 +57,7 @@ class Catalog:
         self.config = with_settings(config, head.settings)
         self.published = head.published  # if so, changes must go through Kafka
         self._merger = Merger(self.config)
+        self._shards = Shards(self.config, stores)
 
     def steadily(self, reading: Callable[[], T]) -> T:
         """Stores have no snapshots, so a commit between two reads can trip a reader, who then tries again."""
@@ -107,46 +75,46 @@ class Catalog:
     def entities(self) -> Iterator[Entity]:
         """Every live entity, oldest first within a shard."""
         for number in range(self.config.match.shards):
-            rows = sorted(self._shard(number).ledger.entities.scan(), key=lambda row: row[0])
+            rows = sorted(self._shards[number].ledger.entities.scan(), key=lambda row: row[0])
             for start in range(0, len(rows), _ENTITIES_PER_READ):
                 yield from self._merger.entities(
-                    self._shard(number).ledger, rows[start : start + _ENTITIES_PER_READ]
+                    self._shards[number].ledger, rows[start : start + _ENTITIES_PER_READ]
                 )
 
     def entity(self, entity_id: str) -> Entity | None:
-        shard, numbers = self._locate(entity_id)
+        shard, numbers = self._shards.locate(entity_id)
         return next(iter(self._entities(shard, numbers)), None)
 
     def members(self, entity_id: str, limit: int | None = None, start: int = 0) -> list[Record]:
         """Oldest first."""
-        shard, numbers = self._locate(entity_id)
+        shard, numbers = self._shards.locate(entity_id)
         members = [n for row in shard.ledger.entities.get_many(numbers) if row for n in row.members]
         return list(filter(None, shard.ledger.read_records(members[start:][:limit])))
 
     def record(self, key: RecordKey) -> Placed | None:
-        found = self._find(key)
+        found = self._shards.find(key)
         return found and found[0].placed(found[2])
 
     def need(self, key: RecordKey) -> Placed:
-        shard, _, row = self._need(key)
+        shard, _, row = self._shards.need(key)
         return shard.placed(row)
 
     def memberships(self, keys: Sequence[RecordKey]) -> list[Membership]:
         """Of those that are stored."""
         return [
             Membership(row.record.source, row.record.id, shard.placed(row).entity)
-            for shard in self._shards()
+            for shard in self._shards
             for row in shard.ledger.placed_rows(keys).values()
         ]
 
     def resolve(self, name: str) -> list[RecordKey]:
         """The records meant by "source:id", a page's URL, an entity id, or a record's id alone."""
         keys = self.named(name) or [key_of(record) for record in self.members(name, _MOST_RESOLVED)]
-        return keys or [self._with_id(name)]
+        return keys or [self._shards.with_id(name)]
 
     def named(self, name: str) -> list[RecordKey]:
         """The record called "source:id", or the records of the page at this URL."""
-        return [key for key in readings_of(name) if self._find(key)] or self._on_page(name)
+        return [key for key in readings_of(name) if self._shards.find(key)] or self._shards.on_page(name)
 
     def links(self, keys: Sequence[RecordKey], limit: int | None = None) -> list[Link]:
         """The stored evidence that involves these records, strongest first. `left` is one of them.
@@ -154,7 +122,7 @@ class Catalog:
         A record may have thousands of copies. `limit` keeps the pairs among these, then the strongest.
         """
         links = []
-        for shard in self._shards():
+        for shard in self._shards:
             own = set(filter(None, shard.ledger.numbers_of(keys)))
             evidence = shard.linker.evidence(sorted(own)) if own else {}
             kept = sorted(evidence.items(), key=lambda item: (not own.issuperset(item[0]), -item[1]))[:limit]
@@ -168,7 +136,10 @@ class Catalog:
         return sorted(links, key=lambda link: -link.probability)
 
     def explain(self, left: RecordKey, right: RecordKey) -> Explanation:
-        for shard, _, _ in self._need(left), self._need(right):  # one may be a guest on the other's shard
+        for shard, _, _ in (
+            self._shards.need(left),
+            self._shards.need(right),
+        ):  # one may be a guest on the other's shard
             first, second = shard.ledger.numbers_of([left, right])
             if first and second:
                 break
@@ -188,7 +159,7 @@ class Catalog:
     def lookup(self, record: Record) -> list[Hit]:
         """What a record would match, best first. It is not stored."""
         hits: dict[str, Hit] = {}
-        for shard in self._shards():
+        for shard in self._shards:
             for number, evidence in shard.linker.lookup(record):
                 row = shard.ledger.records.get(number)
                 if row and shard.placed(row).entity not in hits:
@@ -199,7 +170,7 @@ class Catalog:
 
     def search(self, text: str, limit: int = 20) -> list[Entity]:
         found: list[tuple[int, Entity]] = []
-        for shard in self._shards():
+        for shard in self._shards:
             # Several of the best records are often members of one entity.
             rows = filter(None, shard.ledger.records.get_many(shard.linker.search(text, limit * 5)))
             found += enumerate(self._entities(shard, list(dict.fromkeys(row.entity for row in rows))[:limit]))
@@ -208,7 +179,7 @@ class Catalog:
     def newest(self, limit: int = 20) -> list[Entity]:
         """The entities of the records that came last."""
         found: list[Entity] = []
-        for shard in self._shards():
+        for shard in self._shards:
             end = shard.ledger.head.next_record
             rows = filter(
                 None, shard.ledger.records.get_many(range(end - 1, max(end - limit * 5, 1) - 1, -1))
@@ -219,7 +190,7 @@ class Catalog:
     def reviews(self, limit: int = 20) -> list[Review]:
         """Doubtful pairs that nobody has decided, most useful first."""
         reviews: list[Review] = []
-        for shard in self._shards():
+        for shard in self._shards:
             top = ReviewQueue(shard.ledger, shard.decisions).top(limit)
             shard.ledger.records.get_many([number for _, pair in top for number in pair])
             top = [(priority, pair) for priority, pair in top if all(shard.ledger.records.get_many(pair))]
@@ -230,17 +201,17 @@ class Catalog:
 
     def decisions(self, limit: int | None = None) -> list[Decision]:
         """Oldest first. `limit` bounds how many are read, and which ones those are is not defined."""
-        found = {each for shard in self._shards() for each in islice(shard.decisions, limit)}
+        found = {each for shard in self._shards for each in islice(shard.decisions, limit)}
         return sorted(found, key=lambda each: (each.when, each.left, each.right))
 
     def decisions_about(self, *keys: RecordKey) -> list[Decision]:
-        found = (each for shard in self._shards() for key in keys for each in shard.decisions.about(key))
+        found = (each for shard in self._shards for key in keys for each in shard.decisions.about(key))
         return list(dict.fromkeys(found))
 
     def contradictions(self, decisions: Sequence[Decision]) -> dict[Decision, str]:
         """Those that go against stored decisions, or against earlier ones of these, and why."""
         reasons: dict[Decision, str] = {}
-        shards = list(self._shards())
+        shards = list(self._shards)
         for shard in shards:
             for decision in decisions:
                 try:
@@ -259,34 +230,22 @@ class Catalog:
 
     def has_applied(self, decision: Decision) -> bool:
         wanted = None if decision.verdict == "undo" else decision
-        return all(
-            shard.decisions.between(decision.left, decision.right) == wanted for shard in self._shards()
-        )
+        return all(shard.decisions.between(decision.left, decision.right) == wanted for shard in self._shards)
 
     def totals(self) -> list[Totals]:
         """One for each shard."""
-        return [shard.ledger.head.totals for shard in self._shards()]
+        return [shard.ledger.head.totals for shard in self._shards]
 
     def history(self) -> list[list[Point]]:
         """One for each shard."""
-        return [History(shard.ledger.workspace).points() for shard in self._shards()]
+        return [History(shard.ledger.workspace).points() for shard in self._shards]
 
     def dead_letters(self, limit: int = 100) -> tuple[int, list[DeadLetter]]:
         """How many events `run` has refused, and the latest. A worker's are on the dead-letter topic."""
-        refusals = Refusals(self._shard(0).ledger.workspace)
+        refusals = Refusals(self._shards[0].ledger.workspace)
         return refusals.count, refusals.latest(limit)
 
-    def _shard(self, number: int) -> _Shard:
-        return _Shard(self.config, self._stores[number % len(self._stores)], number)
-
-    def _shards(self) -> Iterator[_Shard]:
-        return map(self._shard, range(self.config.match.shards))
-
-    def _locate(self, entity_id: str) -> tuple[_Shard, list[int]]:
-        parsed = parse_entity_id(entity_id)
-        return (self._shard(parsed[0]), [parsed[1]]) if parsed else (self._shard(0), [])
-
-    def _entities(self, shard: _Shard, numbers: list[int]) -> list[Entity]:
+    def _entities(self, shard: Shard, numbers: list[int]) -> list[Entity]:
         ledger = shard.ledger
         rows = {n: row for n, row in zip(numbers, ledger.entities.get_many(numbers), strict=True) if row}
         sizes = {ledger.entity_id(number): len(row.members) for number, row in rows.items()}
@@ -295,44 +254,3 @@ class Catalog:
         for entity in entities:
             entity.member_count = sizes[entity.id]
         return entities
-
-    def _find(self, key: RecordKey) -> tuple[_Shard, int, RecordRow] | None:
-        for shard in self._shards():
-            number = shard.ledger.numbers_of([key])[0]
-            if number and (row := shard.ledger.records.get(number)) and row.entity != NO_ENTITY:
-                return shard, number, row
-        return None
-
-    def _need(self, key: RecordKey) -> tuple[_Shard, int, RecordRow]:
-        if found := self._find(key):
-            return found
-        raise NotFoundError(f"no record {key} is stored")
-
-    def _on_page(self, url: str) -> list[RecordKey]:
-        keys: list[RecordKey] = []
-        for shard in self._shards():
-            page = shard.ledger.pages.get(page_origin(url))
-            numbers = [
-                row.number
-                for row in shard.ledger.keys.get_many(page.keys if page else [])
-                if row and row.number
-            ]
-            keys += [row.key for row in shard.ledger.records.get_many(numbers) if row]
-        return list(dict.fromkeys(keys))
-
-    def _with_id(self, record_id: str) -> RecordKey:
-        """Reads every key: only for a person who leaves the source out."""
-        found = {
-            RecordKey(source, record_id)
-            for shard in self._shards()
-            for origin, row in shard.ledger.keys.scan()
-            if row.number and (source := origin.removesuffix(f"\0{record_id}")) != origin
-        }
-        keys = sorted(found)
-        if not keys:
-            raise NotFoundError(f'"{record_id}" is not a stored record (source:id), page or entity')
-        if len(keys) > 1:
-            raise PagefoldError(
-                f'several sources have the id "{record_id}". Say which: {", ".join(map(str, keys))}'
-            )
-        return keys[0]

@@ -87,7 +87,7 @@ class Decisions:
         return _traced(steps, far) if far in steps else None
 
     def _smaller_side(self, one: RecordKey, other: RecordKey) -> tuple[RecordKey, _Steps]:
-        """Walks from both in turn, until one has met the other or run out. Returns that other, and the walk."""
+        """Walks from both in turn, until one meets the other or runs out. Returns its goal and steps."""
         sides: list[tuple[RecordKey, _Steps]] = [(other, {}), (one, {})]
         walks = [self._walk(start, steps) for start, (_, steps) in zip((one, other), sides, strict=True)]
         while True:

@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 from benchmarks.matching import generated
 from benchmarks.matching.sets import f1
 from pagefold.matching.adaptive import upkeep
+from pagefold.matching.adaptive.tables.postings import NUMBER_MASK
+from pagefold.schemas.errors import PagefoldError
 from tests.matching.driver import Driver
 
 PEOPLE = list(generated.people(1200, seed=11))
@@ -224,3 +226,11 @@ def test_very_wide_and_very_long_records_match():
     }
     driver = Driver(fields)
     assert driver.together(*driver.add([row, row]))
+
+
+def test_the_last_record_number_links_and_the_next_is_refused():
+    driver, row = Driver({"name": "title"}), {"name": "Orla KT310 Kettle"}
+    driver.change({NUMBER_MASK - 1: row, NUMBER_MASK: row})
+    assert driver.together(NUMBER_MASK - 1, NUMBER_MASK)
+    with pytest.raises(PagefoldError, match="pagefold rebuild"):
+        driver.change({NUMBER_MASK + 1: row})

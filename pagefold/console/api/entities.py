@@ -8,8 +8,9 @@ from msgspec.structs import asdict
 
 from pagefold.cleaning.cleaner import Cleaner
 from pagefold.console.api.calls import BadRequestError, Call, Endpoint, Name
-from pagefold.entities.catalog import Catalog, NotFoundError
+from pagefold.entities.catalog import Catalog
 from pagefold.entities.explaining import Account, explain_pair
+from pagefold.entities.locating import NotFoundError
 from pagefold.oversight.statements import statement_of
 from pagefold.schemas.config import Config
 from pagefold.schemas.entities import Entity

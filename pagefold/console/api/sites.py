@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
 from pagefold.console.api.calls import Call, Endpoint, Name
-from pagefold.entities.catalog import NotFoundError
+from pagefold.entities.locating import NotFoundError
 from pagefold.extraction.templates.reports import TemplateReport, name_slot, site_summary, site_templates
 from pagefold.oversight.deployment import Deployment
 from pagefold.stages.match import ConfigChangedError

@@ -16,8 +16,10 @@ from pagefold.matching.adaptive.numeric.ragged import Ragged
 from pagefold.matching.adaptive.profiling.profiles import Profiler
 from pagefold.matching.adaptive.profiling.readings import HASH_SHIFT, digest, identifying_keys
 from pagefold.matching.adaptive.tables.frequencies import Frequencies
+from pagefold.matching.adaptive.tables.postings import NUMBER_MASK
 from pagefold.matching.adaptive.tables.roster import GROUP, LISTING, PART, SOURCE, Roster, are_apart
 from pagefold.matching.adaptive.tables.shelves import Shelves
+from pagefold.schemas.errors import PagefoldError
 from pagefold.schemas.records import Record
 from pagefold.store.workspace import TEXT, Workspace, packed
 
@@ -89,6 +91,11 @@ class Corpus:
         A record that is on the roster already stays in its group.
         """
         numbers = np.fromiter(records, np.int64, len(records))
+        if max(records) > NUMBER_MASK:
+            raise PagefoldError(
+                f"this shard has taken {NUMBER_MASK:,} records, which is all it can number. "
+                "`pagefold rebuild` numbers the live ones anew."
+            )
         profiles = self._profiler.profiles(list(records.values()))
         canopies, kept, is_copy = self._index.add(numbers, profiles.keys, _ON_ARRIVAL)
         parts = zip(
