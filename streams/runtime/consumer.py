@@ -43,6 +43,8 @@ class BatchConsumer(Consumer):
         self._settled = False
         self._batch: Batch | None = None
         self._assigned_epoch = -1
+        self._surveyed_epoch = -1
+        self._first_ends: dict[tuple[str, int], int] = {}  # of the partitions, when they were taken up
         self._commit_due = 0.0
 
     def _new_consumer_thread(self) -> FetchingThread:
@@ -60,26 +62,31 @@ class BatchConsumer(Consumer):
             self._settled = batch.settled
 
     async def _drain_messages(self, fetcher: Any) -> None:
-        most, epoch = _FIRST_BATCH, -1
-        ends: dict[tuple[str, int], int] = {}  # of the partitions, when they were taken up
+        worker, thread = self.app.worker, self._thread
+        most = min(_FIRST_BATCH, worker.batch)
         try:
-            while not self.app.worker.stopping:
-                batch = await self._thread.call_thread(self._thread.fetch, min(most, self.app.worker.batch))
+            while not worker.stopping:
+                batch = await thread.call_thread(thread.fetch, most)
                 self.app.health.beat()
-                if batch.partitions and self.owns(batch):
-                    if batch.epoch != epoch:
-                        epoch, ends = batch.epoch, await self._thread.call_thread(self._thread.survey)
-                    batch.inherited = any(
-                        each.offset < ends.get((each.topic, each.partition), math.inf)
-                        for each in batch.records
-                    )
-                    await self._deliver(batch)
+                async with worker.turn() as has_waited:
+                    if has_waited and batch.records:
+                        batch = await thread.call_thread(thread.top_up, batch, most)
+                    if batch.partitions and self.owns(batch):
+                        batch.inherited = await self._is_inherited(batch)
+                        await self._deliver(batch)
                 if batch.records and batch.seconds:
-                    most = math.ceil(len(batch.records) * _BATCH_SECONDS / batch.seconds)
+                    most = min(math.ceil(len(batch.records) * _BATCH_SECONDS / batch.seconds), worker.batch)
                 if time.monotonic() >= self._commit_due and self.owns(batch):
                     await self._commit_handled()
         except Exception as error:
-            self.app.worker.fail(error)
+            worker.fail(error)
+
+    async def _is_inherited(self, batch: Batch) -> bool:
+        if batch.epoch != self._surveyed_epoch:
+            self._first_ends = await self._thread.call_thread(self._thread.survey)
+            self._surveyed_epoch = batch.epoch
+        ends = self._first_ends
+        return any(each.offset < ends.get((each.topic, each.partition), math.inf) for each in batch.records)
 
     async def _deliver(self, batch: Batch) -> None:
         """Faust discards what it is given while it sorts out a rebalance, so this insists."""

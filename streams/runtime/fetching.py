@@ -50,15 +50,18 @@ class FetchingThread(AIOKafkaConsumerThread):
     async def fetch(self, most: int) -> Batch:
         """What aiokafka has fetched ahead is as old as the last batch, so what has come since is added."""
         ahead = await self._poll(most, 0)
-        if len(ahead.records) == most:
-            return ahead
-        wait = _TOP_UP_MILLISECONDS if ahead.records else _IDLE_MILLISECONDS
-        batch = await self._poll(most - len(ahead.records), wait)
-        if batch.epoch == ahead.epoch:  # else aiokafka has gone back to the committed offsets
-            batch.records[:0] = ahead.records
-            batch.positions = ahead.positions | batch.positions
+        batch = await self.top_up(ahead, most, _TOP_UP_MILLISECONDS if ahead.records else _IDLE_MILLISECONDS)
         if not batch.records:  # the markers of transactions take up offsets too
             batch.positions = await self._positions(batch.partitions)
+        return batch
+
+    async def top_up(self, earlier: Batch, most: int, milliseconds: int = 0) -> Batch:
+        if len(earlier.records) == most:
+            return earlier
+        batch = await self._poll(most - len(earlier.records), milliseconds)
+        if batch.epoch == earlier.epoch:  # else aiokafka has gone back to the committed offsets
+            batch.records[:0] = earlier.records
+            batch.positions = earlier.positions | batch.positions
         return batch
 
     async def survey(self) -> dict[TopicPartition, int]:

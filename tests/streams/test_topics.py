@@ -86,6 +86,14 @@ def test_send_refuses_what_cannot_go_and_sends_the_rest(pipeline, pagefold):
     assert pagefold("dead-letters", *broker).stdout == ""
 
 
+def test_a_mark_left_from_a_deleted_dead_letter_topic_hides_no_letter(pipeline, pagefold):
+    pipeline.send([{"nonsense": 1}])
+    producer = Producer({"bootstrap.servers": pipeline.broker})
+    producer.produce(f"{pipeline.prefix}.dead-letters-done", b"500", b"0")
+    producer.flush(60)
+    assert "dead letters: 1" in pagefold("dead-letters", "--broker", pipeline.broker).stderr
+
+
 def test_reading_a_pipeline_that_never_ran_says_so(pagefold, kafka):
     result = pagefold("tail", "--broker", kafka.address, config=f'prefix = "mistyped"\n{FIELDS}', exit_code=1)
     assert "has no topic mistyped.entities" in result.stderr
