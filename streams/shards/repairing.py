@@ -86,6 +86,8 @@ async def _rebuild(
     while part := list(islice(changes, _CHANGES_PER_COMMIT)):
         apply_entries(stage, part)
         stage.commit()
+    stage.settle()  # as the worker did, or its second thoughts would be undone
+    stage.commit()
 
     outcome = restore(
         stage,
