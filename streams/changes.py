@@ -8,6 +8,8 @@ from msgspec.json import encode
 from pagefold.entities.sharing import Claim
 from pagefold.matching.partition import partition_of
 from pagefold.schemas.records import Change, Decision, Record, RecordKey, Replacement
+from pagefold.stages.match import MatchStage
+from pagefold.stages.outcome import Outcome
 from pagefold.streams.cluster import Cluster
 from pagefold.streams.publishing import Message
 
@@ -75,3 +77,8 @@ def route(cluster: Cluster, changes: Sequence[Change]) -> list[Message]:
 def shard_of(record: Record, key_field: str | None, shards: int) -> int | None:
     value = record.values.get(key_field or "")
     return None if value is None else partition_of(value) % shards
+
+
+def apply_entries(stage: MatchStage, entries: Sequence[Entry]) -> Outcome:
+    changes = [entry for entry in entries if isinstance(entry, Change)]
+    return stage.apply(changes, [entry for entry in entries if isinstance(entry, Claim)])

@@ -25,7 +25,7 @@ def all_messages(cluster: Cluster, stage: MatchStage) -> Iterator[Message]:
         yield from membership_messages(cluster, members)
     judged = Outcome(accepted=list(stage.decisions), doubts=dict(stage.reviews.doubts.scan()))
     yield from outcome_messages(cluster, ledger.shard, judged, stage.outputs(judged))
-    yield from (change_message(cluster, ledger.shard, change) for change in stored_changes(stage))
+    yield from (change_message(cluster, ledger, change) for change in stored_changes(stage))
     yield from (claim_message(cluster, ledger.shard, claim) for claim in stage.sharing.claims())
 
 

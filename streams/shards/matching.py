@@ -12,7 +12,7 @@ from aiokafka import ConsumerRecord
 from pagefold.schemas.events import DeadLetter
 from pagefold.stages.match import MatchStage
 from pagefold.stages.outcome import Outcome
-from pagefold.streams.changes import Entry, decode_entries
+from pagefold.streams.changes import Entry, apply_entries, decode_entries
 from pagefold.streams.entry import place_of
 from pagefold.streams.publishing import Message
 from pagefold.streams.refusing import letter_for_change
@@ -22,7 +22,7 @@ from pagefold.streams.runtime.lull import Lull
 from pagefold.streams.runtime.quarantine import Quarantine
 from pagefold.streams.runtime.worker import Worker
 from pagefold.streams.shards.mirror import Checkpoint
-from pagefold.streams.shards.steps import apply_entries, step_messages
+from pagefold.streams.shards.steps import step_messages
 from pagefold.streams.shards.writer import ShardWriter
 
 _log = logging.getLogger(__name__)

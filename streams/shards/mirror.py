@@ -3,15 +3,17 @@
 Every transaction of a shard ends with a checkpoint there, which tells whether a store is up to date.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import msgspec
 from msgspec.json import encode
 
-from pagefold.entities.ledger import Ledger
+from pagefold.entities.ledger import Ledger, RecordRow
 from pagefold.entities.sharing import Claim
-from pagefold.schemas.records import Change, Decision, Replacement, is_page_origin
+from pagefold.schemas.records import Change, Decision, Replacement, is_page_origin, record_origin
+from pagefold.stages.match import MatchStage
 from pagefold.stages.outcome import Outcome
+from pagefold.streams.changes import apply_entries
 from pagefold.streams.cluster import Cluster
 from pagefold.streams.publishing import Message
 from pagefold.streams.reading import Reader, read_table
@@ -31,6 +33,16 @@ class Checkpoint(msgspec.Struct, frozen=True):
         return position <= self.position and timestamp <= self.latest
 
 
+class SeenAgain(msgspec.Struct, array_like=True, tag="again"):
+    """A replacement that left records as they were. Their age decides which value is the newest."""
+
+    replacement: Replacement
+    since: list[int]  # for each record, the fetch time at which it first had these values
+
+
+Mirrored = Change | SeenAgain | Claim
+
+
 def checkpoint_message(cluster: Cluster, shard: int, checkpoint: Checkpoint) -> Message:
     return Message(cluster.topics.mirror, _CHECKPOINT, encode(checkpoint), shard)
 
@@ -42,9 +54,15 @@ async def read_checkpoint(cluster: Cluster, shard: int) -> Checkpoint | None:
     return msgspec.json.decode(last.value, type=Checkpoint) if last else None
 
 
-def change_message(cluster: Cluster, shard: int, change: Change) -> Message:
+def change_message(cluster: Cluster, ledger: Ledger, change: Change) -> Message:
+    """For a change that the ledger has taken."""
     key = pair_key(change.left, change.right) if isinstance(change, Decision) else change.origin.encode()
-    return Message(cluster.topics.mirror, key, encode(change), shard)
+    value: Mirrored = change
+    if isinstance(change, Replacement):
+        since = [row.changed if row else change.stamp.fetched for _, row in _rows_of(ledger, change)]
+        if any(time != change.stamp.fetched for time in since):
+            value = SeenAgain(change, since)
+    return Message(cluster.topics.mirror, key, encode(value), ledger.shard)
 
 
 def claim_message(cluster: Cluster, shard: int, claim: Claim) -> Message:
@@ -54,22 +72,34 @@ def claim_message(cluster: Cluster, shard: int, claim: Claim) -> Message:
 
 def mirror_messages(cluster: Cluster, ledger: Ledger, outcome: Outcome) -> Iterator[Message]:
     for change in outcome.accepted:
-        yield change_message(cluster, ledger.shard, change)
-    # An origin may have left the window and come back within one batch.
-    accepted = (
-        {each.origin for each in outcome.accepted if isinstance(each, Replacement)}
-        if outcome.forgotten
-        else ()
-    )
+        yield change_message(cluster, ledger, change)
     for origin in dict.fromkeys(outcome.forgotten):
-        if origin not in accepted or not (ledger.pages if is_page_origin(origin) else ledger.keys).get(
-            origin
-        ):
+        table = ledger.pages if is_page_origin(origin) else ledger.keys
+        if not table.get(origin):  # else it has come back within the batch
             yield Message(cluster.topics.mirror, origin.encode(), None, ledger.shard)
 
 
-async def read_changes(cluster: Cluster, shard: int) -> Iterator[Change | Claim]:
+async def read_changes(cluster: Cluster, shard: int) -> Iterator[Mirrored]:
     """The changes that make up the shard, in the order it took them."""
     rows = await read_table(cluster, cluster.topics.mirror, shard)
     rows.pop(_CHECKPOINT, None)
-    return map(msgspec.json.Decoder(Change | Claim).decode, rows.values())
+    return map(msgspec.json.Decoder(Mirrored).decode, rows.values())
+
+
+def replay(stage: MatchStage, mirrored: Sequence[Mirrored]) -> None:
+    """Applies a part of what `read_changes` gives."""
+    entries = [each.replacement if isinstance(each, SeenAgain) else each for each in mirrored]
+    apply_entries(stage, entries)
+    ledger = stage.ledger
+    for each in mirrored:
+        if isinstance(each, SeenAgain):
+            for (number, row), since in zip(_rows_of(ledger, each.replacement), each.since, strict=True):
+                if row:
+                    ledger.records.put(number, msgspec.structs.replace(row, changed=since))
+
+
+def _rows_of(ledger: Ledger, replacement: Replacement) -> list[tuple[int, RecordRow | None]]:
+    """For each of its records, the number and the row, unless a later change has replaced that."""
+    keys = ledger.keys.get_many([record_origin(each.source, each.id) for each in replacement.records])
+    numbers = [(key.number or 0) if key and key.stamp == replacement.stamp else 0 for key in keys]
+    return [(number, ledger.records.get(number) if number else None) for number in numbers]

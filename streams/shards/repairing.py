@@ -21,7 +21,7 @@ from pagefold.streams.publishing import Message
 from pagefold.streams.reading import read_table
 from pagefold.streams.shards import mirror
 from pagefold.streams.shards.contents import stored_changes
-from pagefold.streams.shards.steps import apply_entries, step_messages
+from pagefold.streams.shards.steps import step_messages
 from pagefold.streams.shards.writer import OUTBOXES, OutOfStepError, ShardWriter
 
 _CHANGES_PER_COMMIT = 1000
@@ -84,7 +84,7 @@ async def _rebuild(
     )
     stage = writer.stage = MatchStage(cluster.config, store, shard, published=True)
     while part := list(islice(changes, _CHANGES_PER_COMMIT)):
-        apply_entries(stage, part)
+        mirror.replay(stage, part)
         stage.commit()
     stage.settle()  # as the worker did, or its second thoughts would be undone
     stage.commit()

@@ -1,9 +1,7 @@
-"""One step of a shard, apart from storing and sending: entries of the changes topic in, messages out."""
+"""Gathers the messages of one step of a shard."""
 
 from collections.abc import Sequence
 
-from pagefold.entities.sharing import Claim
-from pagefold.schemas.records import Change
 from pagefold.stages.match import MatchStage
 from pagefold.stages.outcome import Outcome
 from pagefold.streams.changes import Entry
@@ -12,11 +10,6 @@ from pagefold.streams.publishing import Message
 from pagefold.streams.shards import neighbours
 from pagefold.streams.shards.mirror import mirror_messages
 from pagefold.streams.shards.outputs import outcome_messages
-
-
-def apply_entries(stage: MatchStage, entries: Sequence[Entry]) -> Outcome:
-    changes = [entry for entry in entries if isinstance(entry, Change)]
-    return stage.apply(changes, [entry for entry in entries if isinstance(entry, Claim)])
 
 
 def step_messages(

@@ -3,15 +3,17 @@
 import json
 from collections import defaultdict
 
+from msgspec import convert
 from msgspec.json import encode
 
 from pagefold.entities.catalog import Catalog
 from pagefold.schemas.config.loading import parse_config
 from pagefold.schemas.records import Record
 from pagefold.stages.match import MatchStage
-from pagefold.streams.changes import decode_entries, route, shard_of
+from pagefold.streams.changes import apply_entries, decode_entries, route, shard_of
 from pagefold.streams.cluster import Cluster
-from pagefold.streams.shards.steps import apply_entries, step_messages
+from pagefold.streams.shards.mirror import Mirrored, replay
+from pagefold.streams.shards.steps import step_messages
 from tests.faults.audit import check_topics
 from tests.support.pipeline import Topics
 
@@ -38,6 +40,7 @@ class Shards(Topics):
         self.stages = [MatchStage(config, store, shard, published=True) for shard in range(count)]
         self._waiting = [[] for _ in range(count)]
         self._topics = defaultdict(list)
+        self._mirrors = defaultdict(dict)
 
     def send(self, *changes):
         self._deliver(route(self.cluster, changes))
@@ -72,6 +75,14 @@ class Shards(Topics):
     def messages(self, name):
         return self._topics[f"pagefold.{name}"]
 
+    def rebuilt(self, store):
+        """A catalog of `store`, once it is filled from what compaction would leave of the mirror."""
+        for shard in range(len(self.stages)):
+            stage = MatchStage(self.cluster.config, store, shard)
+            replay(stage, [convert(each, Mirrored) for each in self._mirrors[shard].values() if each])
+            stage.commit()
+        return Catalog(self.cluster.config, store)
+
     def exported(self):
         return {each.id: json.loads(encode(each)) for each in self.catalog.entities()}
 
@@ -79,6 +90,9 @@ class Shards(Topics):
         for each in messages:
             if each.topic == self.cluster.topics.changes:
                 self._waiting[each.partition] += decode_entries(each.value)
+            elif each.topic == self.cluster.topics.mirror:
+                self._mirrors[each.partition].pop(each.key, None)
+                self._mirrors[each.partition][each.key] = each.value and json.loads(each.value)
             else:
                 self._topics[each.topic].append(
                     (each.key and each.key.decode(), each.value and json.loads(each.value))
