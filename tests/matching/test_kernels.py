@@ -12,6 +12,7 @@ from rapidfuzz.distance import OSA
 
 from benchmarks.matching import generated
 from pagefold.matching.adaptive import linker
+from pagefold.matching.adaptive.comparing import comparison
 from pagefold.matching.adaptive.comparing.spelling import ASCII, edit_distance
 from pagefold.matching.adaptive.numeric import kernels
 from pagefold.matching.adaptive.numeric.arrays import counting_order, indexed, ranks
@@ -51,7 +52,8 @@ def test_plain_and_compiled_kernels_link_alike(monkeypatch, one_per_source):
     groups, evidence = linked(generated.FIELDS, rows, one_per_source=one_per_source)
     assert 0 < len(groups) < len(rows) - 1
 
-    monkeypatch.setattr(linker, "expect_much_work", lambda: None)
+    for module in linker, comparison:
+        monkeypatch.setattr(module, "expect_much_work", lambda: None)
     monkeypatch.setattr(kernels._compiler, "compiled", {})
     monkeypatch.setattr(kernels._compiler, "patience", float("inf"))
     with warnings.catch_warnings(action="error"):  # as numpy reports an overflow

@@ -12,13 +12,14 @@ from pagefold.matching.adaptive.comparing.weighing import Weigher, by_mark, colu
 from pagefold.matching.adaptive.kinds import NAME_TYPES
 from pagefold.matching.adaptive.layout import Layout
 from pagefold.matching.adaptive.numeric.arrays import Bytes, Flags, Floats, Ints, Row, Rows
-from pagefold.matching.adaptive.numeric.kernels import kernel, step
+from pagefold.matching.adaptive.numeric.kernels import expect_much_work, kernel, step
 from pagefold.matching.adaptive.numeric.ragged import Ragged
 from pagefold.matching.adaptive.tables.frequencies import Frequencies
 from pagefold.matching.forms.terms import Mark
 
 _INSIDE = 0.8  # the credit for a term that is part of a longer one, or runs across two
 _SHORTEST_INSIDE = 4
+_FEW_TERMS = 10_000  # over all pairs; more take longer to compare than compiled kernels take to load
 _SHARED = 0.5  # the credit from which a term counts as shared
 # The credit for a term that the other record has in another field.
 _ELSEWHERE = by_mark(0.8, CODE=1.0, SERIAL=1.0, CHECKED=1.0, ACRONYM=1.0, PINYIN=1.0)
@@ -69,6 +70,8 @@ class Comparer:
             np.zeros((len(left), len(self._layout.columns))),
             np.empty((len(left), len(self._measures)), np.int64),
         )
+        if len(left) * len(packed.values) > _FEW_TERMS * len(packed.bounds):
+            expect_much_work()
         terms = self._weigher.terms(packed, texts, count)
         nicknames = nickname_table() if self._has_names else np.empty(0, np.int64)
         _compare(
