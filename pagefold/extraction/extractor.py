@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from pagefold.extraction.naming.known import KnownValues
 from pagefold.extraction.results import Extraction
 from pagefold.extraction.templates.holding import Holding
-from pagefold.extraction.templates.statistics import Statistics
+from pagefold.extraction.templates.statistics import STATISTICS_TABLE, Statistics
 from pagefold.schemas.config import Config
 from pagefold.schemas.events import Page, ReadyRecord
 from pagefold.store.base import Store
@@ -22,6 +22,7 @@ __all__ = ["Extraction", "Extractor"]
 
 HELD = "held"
 _SWEEP_SECONDS = 30.0  # between looks at the pages that other workers, perhaps dead, have held
+_FORGETTING_SECONDS = 3600.0
 
 
 class Extractor:
@@ -37,7 +38,7 @@ class Extractor:
         self._holding = Holding(store, queue)
         self._statistics = Statistics(store)
         self._unsettled: set[str] = set()  # sites that have had pages held since the last `settle`
-        self._swept_at: float | None = None
+        self._next_sweep = self._next_forgetting = monotonic()
 
     def extract(self, pages: Sequence[Page]) -> Extraction:
         by_site = defaultdict(list)
@@ -55,15 +56,17 @@ class Extractor:
 
     def settle(self) -> Extraction:
         """The input has ended or paused: learns what it can from the held pages."""
-        if self._swept_at is None or monotonic() - self._swept_at > _SWEEP_SECONDS:
+        if monotonic() >= self._next_sweep:
             self._unsettled.update(self._holding.sites())
-            self._swept_at = monotonic()
+            self._next_sweep = monotonic() + _SWEEP_SECONDS
         output = Extraction()
         for _, batch in self._batches(sorted(self._unsettled), output):
             batch.settle()
         self._unsettled.clear()
         self._known.save()
         self._statistics.save()
+        if self._config.match.window and monotonic() >= self._next_forgetting:
+            self._forget_idle_sites()
         return _in_order(output)
 
     def confirm(self) -> None:
@@ -73,6 +76,13 @@ class Extractor:
     def observe(self, records: Sequence[ReadyRecord]) -> None:
         """Ready-made records show what each field's values are, which names the slots that hold the same."""
         self._known.add_some(records)
+
+    def _forget_idle_sites(self) -> None:
+        self._next_forgetting = monotonic() + _FORGETTING_SECONDS
+        if self._store.count(STATISTICS_TABLE):  # a stream of ready-made records never loads the HTML steps
+            from pagefold.extraction.forgetting import forget_idle_sites
+
+            forget_idle_sites(self._config, self._store, self._holding)
 
     def _batches(self, names: list[str], output: Extraction) -> Iterator[tuple[str, "SiteBatch"]]:
         self._holding.forget_unconfirmed()

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from pagefold.store.base import ConflictError, Expect, Store
 
-_TABLE = "extract.statistics"
+STATISTICS_TABLE = "extract.statistics"
 _RECENT_PAGES = 50
 _SAVE_SECONDS = 2.0
 
@@ -61,14 +61,14 @@ class Statistics:
     def save(self) -> None:
         while self._unsaved:
             keys = [site.encode() for site in self._unsaved]
-            rows = self._store.read(_TABLE, keys)
+            rows = self._store.read(STATISTICS_TABLE, keys)
             totals = [_decode(row) for row in rows]
             for total, counts in zip(totals, self._unsaved.values(), strict=True):
                 total.add(counts)
-            writes = {_TABLE: dict(zip(keys, map(msgspec.msgpack.encode, totals), strict=True))}
+            writes = {STATISTICS_TABLE: dict(zip(keys, map(msgspec.msgpack.encode, totals), strict=True))}
             try:
                 self._store.write(
-                    writes, expect=[Expect(_TABLE, *pair) for pair in zip(keys, rows, strict=True)]
+                    writes, expect=[Expect(STATISTICS_TABLE, *pair) for pair in zip(keys, rows, strict=True)]
                 )
             except ConflictError:
                 continue
@@ -77,12 +77,12 @@ class Statistics:
 
 
 def stored_statistics(store: Store) -> Iterator[tuple[str, SiteStatistics]]:
-    for key, row in store.scan(_TABLE):
+    for key, row in store.scan(STATISTICS_TABLE):
         yield key.decode(), _decode(row)
 
 
 def statistics_of(store: Store, site: str) -> SiteStatistics:
-    return _decode(store.get(_TABLE, site.encode(errors="replace")))
+    return _decode(store.get(STATISTICS_TABLE, site.encode(errors="replace")))
 
 
 def _decode(row: bytes | None) -> SiteStatistics:

@@ -1,12 +1,14 @@
 """Holding pages, learning from them, and sharing both between workers."""
 
+import time
+
 import pytest
 
 from pagefold.extraction import site_batch, visit
 from pagefold.extraction.extractor import HELD
 from pagefold.extraction.templates import holding, updating
 from pagefold.extraction.templates.holding import Holding
-from pagefold.extraction.templates.reports import site_summary, site_templates
+from pagefold.extraction.templates.reports import name_slot, site_summary, site_templates
 from pagefold.store.base import StoreUnavailableError
 from tests.support import shop
 from tests.support.shop import SITE, Worker, example, pages, url_of, wanted
@@ -165,6 +167,21 @@ def test_a_page_with_nothing_in_it_gives_no_record_and_is_counted(memory):
     worker.settle()
     assert (extraction.pages, len(extraction.empty)) == ([], 1)
     assert site_summary(memory, SITE).empty_pages == 1
+
+
+@pytest.mark.parametrize(("match", "left"), [({}, 4), ({"window": "1d"}, 3), ({"window": "90d"}, 4)])
+def test_under_a_window_an_idle_site_is_forgotten_unless_it_was_taught(memory, monkeypatch, match, left):
+    sites = "idle.example", "named.example", "busy.example", SITE
+    worker = Worker(memory, **TAUGHT)
+    worker.feed([page for site in sites for page in pages(range(20), site=site)])
+    worker.settle()
+    name_slot(worker.config, memory, sites[1], site_templates(memory, sites[1])[0].slots[0].key, "name")
+    later = time.time() + 40 * 24 * 3600
+    monkeypatch.setattr(time, "time", lambda: later)
+    worker = Worker(memory, match=match, **TAUGHT)
+    worker.trickle(pages([30], site="busy.example"))
+    assert tuple(site for site in sites if site_templates(memory, site)) == sites[-left:]
+    assert tuple(site for site in sites if site_summary(memory, site)) == sites[-left:]
 
 
 def test_a_held_page_is_read_by_itself_only_once(memory, monkeypatch):
