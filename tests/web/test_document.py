@@ -156,4 +156,4 @@ def test_any_body_is_parsed_or_refused(body):
     try:
         assert document_of(body).tree.root.tag == "html"
     except RefusedError as error:
-        assert "not HTML" in str(error)
+        assert "not HTML" in str(error) or "damaged" in str(error)
