@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pagefold.matching.adaptive.numeric.arrays import Bytes, Ints
-from pagefold.matching.adaptive.numeric.kernels import kernel
+from pagefold.matching.adaptive.numeric.kernels import kernel, step
 
 
 class Ragged(NamedTuple):
@@ -41,6 +41,14 @@ class Ragged(NamedTuple):
         return [whole[start:end] for start, end in pairwise((self.bounds * self.values.itemsize).tolist())]
 
 
+@step
+def copy_bytes(source: Bytes, target: Bytes) -> int:
+    """Returns how many they are."""
+    for at in range(len(source)):
+        target[at] = source[at]
+    return len(source)
+
+
 @kernel
 def _gather(source: Bytes, starts: Ints, lengths: Ints) -> tuple[Bytes, Ints]:
     bounds = np.zeros(len(starts) + 1, np.int64)
@@ -48,7 +56,5 @@ def _gather(source: Bytes, starts: Ints, lengths: Ints) -> tuple[Bytes, Ints]:
         bounds[run + 1] = bounds[run] + lengths[run]
     values = np.empty(bounds[-1], np.uint8)
     for run in range(len(starts)):
-        old, new = source[starts[run] :], values[bounds[run] : bounds[run + 1]]
-        for at in range(len(new)):
-            new[at] = old[at]
+        copy_bytes(source[starts[run] : starts[run] + lengths[run]], values[bounds[run] :])
     return values, bounds
