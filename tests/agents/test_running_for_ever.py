@@ -44,7 +44,7 @@ def test_redis_holds_no_more_in_the_tenth_window_than_in_the_fourth(pipeline, re
     redis = redis_server.client
     pipeline.configure(WINDOWED)
     pipeline.start()
-    used, rows, filled = [], [], set()
+    used, keys, rows, filled = [], [], [], set()
     for events in days_of_input(10 * DAYS_PER_WINDOW, size=100):
         pipeline.send(events)
         pipeline.wait_for(pipeline.is_drained, "a day's input")
@@ -52,11 +52,12 @@ def test_redis_holds_no_more_in_the_tenth_window_than_in_the_fourth(pipeline, re
         watched = [name for name in tables if not name.endswith(BOUNDED_OTHERWISE)]
         used.append(sum(tables[name] for name in watched))
         filled.update(watched)
+        keys.append(len(tables))
         rows.append(sum(map(redis.hlen, watched)))
 
     for part in "extract.sites", "held.pages", "extract.statistics", "listings", "doubts", "claims":
         assert any(name.endswith(part) for name in filled), f"the input does not fill {part}"
     assert pipeline.dead_letters()
     early, late = slice(2 * DAYS_PER_WINDOW, 5 * DAYS_PER_WINDOW), slice(7 * DAYS_PER_WINDOW, None)
-    for sizes in used, rows:
+    for sizes in used, keys, rows:
         assert max(sizes[late]) < 1.1 * max(sizes[early]), sizes
