@@ -17,10 +17,10 @@ def regroup(
     now: Mapping[int, RecordRow],
 ) -> list[EntityEvent]:
     """`before` has the updated and the withdrawn records as they were; `now` the new and the updated."""
-    return _Regrouping(ledger, before, now).apply(groups)
+    return _Succession(ledger, before, now).apply(groups)
 
 
-class _Regrouping:
+class _Succession:
     def __init__(self, ledger: Ledger, before: Mapping[int, RecordRow], now: Mapping[int, RecordRow]) -> None:
         self._ledger = ledger
         self._before = before

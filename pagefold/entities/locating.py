@@ -60,6 +60,7 @@ class Shards:
         return map(self.__getitem__, range(self._config.match.shards))
 
     def locate(self, entity_id: str) -> tuple[Shard, list[int]]:
+        """With the entity's number, or with none if this is no entity id."""
         parsed = parse_entity_id(entity_id)
         return (self[parsed[0]], [parsed[1]]) if parsed else (self[0], [])
 

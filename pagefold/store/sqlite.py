@@ -46,7 +46,9 @@ class SqliteStore(Store):
                 self._db.executescript(_SET_UP)
             elif self._db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
                 self._db.close()
-                raise StoreError(f"{self.name}: this database is not a store that pagefold can read")
+                raise StoreError(
+                    f"{self.name} is not a store that this pagefold reads. Feed the input to a new store."
+                )
             self._db.executescript(_TUNING)
 
     @contextmanager

@@ -1,5 +1,6 @@
 """Kernels give the same results as plain Python and compiled."""
 
+import os
 import subprocess
 import sys
 import warnings
@@ -95,3 +96,14 @@ def test_a_few_records_are_linked_without_numba():
         "print(driver.groups(), 'numba' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[[1, 2, 3]] False\n"
+
+
+def test_a_damaged_cache_is_done_without(tmp_path):
+    script = (
+        "import numpy; from pagefold.matching.adaptive.numeric import arrays, kernels\n"
+        "kernels.expect_much_work(); print(arrays.ranks(numpy.array([4, 4])))"
+    )
+    for _ in range(2):
+        settings = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+        assert subprocess.check_output([sys.executable, "-c", script], text=True, env=settings) == "[0 1]\n"
+        assert [index.write_bytes(b"") for index in tmp_path.rglob("*.nbi")]

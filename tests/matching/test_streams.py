@@ -234,3 +234,8 @@ def test_the_last_record_number_links_and_the_next_is_refused():
     assert driver.together(NUMBER_MASK - 1, NUMBER_MASK)
     with pytest.raises(PagefoldError, match="pagefold rebuild"):
         driver.change({NUMBER_MASK + 1: row})
+
+
+def test_more_fields_than_a_term_can_name_are_refused():
+    with pytest.raises(PagefoldError, match="At most 2,048"):
+        Driver({f"field{number}": "name" for number in range(2049)})

@@ -5,8 +5,10 @@ from collections import Counter
 
 import numpy as np
 
+from pagefold.matching.adaptive.candidates import CandidateIndex, Reach
+from pagefold.matching.adaptive.numeric.ragged import Ragged
 from pagefold.matching.adaptive.tables import pool
-from pagefold.matching.adaptive.tables.edges import as_stored, new_edges, packed_edges, unpacked_edges
+from pagefold.matching.adaptive.tables.edges import new_edges, packed_edges, rounded_odds, unpacked_edges
 from pagefold.matching.adaptive.tables.frequencies import Frequencies
 from pagefold.matching.adaptive.tables.postings import KEY_BITS, NUMBER_MASK, Postings, entries_of
 from pagefold.matching.adaptive.tables.roster import Roster
@@ -98,7 +100,14 @@ def test_shelves_keep_each_part_through_updates_in_a_cache_that_overflows(monkey
 def test_edges_come_back_from_the_store_as_they_were():
     chance = np.random.default_rng(1)
     edges = new_edges(*chance.integers(0, NUMBER_MASK, (2, 200)))
-    edges["odds"], edges["final"] = as_stored(chance.uniform(-200, 200, (2, 200)))
+    edges["odds"], edges["final"] = rounded_odds(chance.uniform(-200, 200, (2, 200)))
     edges["alike"], edges["doubted"], edges["linked"] = chance.integers(0, 2, (3, 200))
     edges["verdict"] = chance.integers(-1, 2, 200)
     assert unpacked_edges(packed_edges(edges, np.arange(200)).ravel()).tolist() == edges.tolist()
+
+
+def test_a_record_whose_first_key_is_by_chance_a_common_one_is_no_copy():
+    index = CandidateIndex(Workspace(open_store(None), "test"))
+    keys = Ragged(np.array([5, 6] * 8 + [6, 7]), np.arange(0, 20, 2))
+    is_copy = index.add(np.arange(1, 10), keys, Reach(4, 0.0, 12))[2]
+    assert is_copy.tolist() == [False] * 6 + [True, True, False]

@@ -96,17 +96,22 @@ def _extend(
     starts, lengths = np.empty(len(which), np.int64), np.empty(len(which), np.int64)
     for query in range(len(numbers)):
         for at in range(bounds[query], bounds[query + 1]):
-            key = which[at]
-            starts[at], lengths[at] = firsts[key], ends[key] - firsts[key]
-            if _is_filed(lengths, bounds[query], at):
-                lists[ends[key]] = numbers[query]
-                ends[key] += 1
+            starts[at], lengths[at] = firsts[which[at]], ends[which[at]] - firsts[which[at]]
+        if not _is_copy(lengths[bounds[query] : bounds[query + 1]]):
+            for at in range(bounds[query], bounds[query + 1]):
+                if lengths[at] < FULL_KEY:
+                    lists[ends[which[at]]] = numbers[query]
+                    ends[which[at]] += 1
     return lists, starts, lengths
 
 
 @step
-def _is_filed(lengths: Ints, first: int, at: int) -> bool:
-    return bool(lengths[at] < FULL_KEY and lengths[first] < _COPIES)
+def _is_copy(lengths: Ints) -> bool:
+    """By the lists of its keys. The first alone would tell, but for the chance that its hash is another's."""
+    rare = 0
+    for length in lengths:
+        rare += length < _COPIES
+    return len(lengths) > 0 and not rare
 
 
 @kernel
@@ -115,13 +120,15 @@ def _filed(numbers: Ints, keys: Ints, bounds: Ints, lengths: Ints) -> tuple[Ints
     kept_bounds, is_copy = np.zeros(len(bounds), np.int64), np.zeros(len(numbers), np.bool_)
     filed = count = 0
     for query in range(len(numbers)):
-        for at in range(bounds[query], bounds[query + 1]):
-            if _is_filed(lengths, bounds[query], at):
-                entries[filed], kept[count] = entries_of(keys[at], numbers[query]), keys[at]
-                filed, count = filed + 1, count + 1
-            elif at == bounds[query]:
-                kept[count], is_copy[query] = keys[at], True
-                count += 1
+        is_copy[query] = _is_copy(lengths[bounds[query] : bounds[query + 1]])
+        if is_copy[query]:
+            kept[count] = keys[bounds[query]]
+            count += 1
+        else:
+            for at in range(bounds[query], bounds[query + 1]):
+                if lengths[at] < FULL_KEY:
+                    entries[filed], kept[count] = entries_of(keys[at], numbers[query]), keys[at]
+                    filed, count = filed + 1, count + 1
         kept_bounds[query + 1] = count
     return entries[:filed], kept[:count], kept_bounds, is_copy
 

@@ -1,15 +1,13 @@
 """Puts the numbers behind a pair's score into an explanation."""
 
-import math
-
 import numpy as np
 
 from pagefold.matching.adaptive.comparing.comparison import Comparison
 from pagefold.matching.adaptive.comparing.measuring import ABSENT, TOP
 from pagefold.matching.adaptive.layout import POSITION, Layout
-from pagefold.matching.adaptive.numeric.arrays import Ints
+from pagefold.matching.adaptive.numeric.arrays import Ints, sigmoid
 from pagefold.matching.adaptive.scoring.model import Scores
-from pagefold.matching.adaptive.tables.roster import GROUP, LISTING, PART
+from pagefold.matching.adaptive.tables.roster import GROUP, LISTING, PART, are_apart
 from pagefold.schemas.entities import Explanation, FieldEvidence, Member
 from pagefold.schemas.records import Record
 
@@ -43,7 +41,7 @@ def explanation(
     if left.listing and left.listing == right.listing:
         reasons.append("They are one listing, which joins them whatever their score.")
     members = Member(left.source, left.id, left.url), Member(right.source, right.id, right.url)
-    return Explanation(*members, 0.5 + 0.5 * math.tanh(odds / 2), baseline, context, fields, reasons)
+    return Explanation(*members, float(sigmoid(np.array(odds))), baseline, context, fields, reasons)
 
 
 def standing_reasons(
@@ -53,7 +51,7 @@ def standing_reasons(
     together = left[GROUP] == right[GROUP]
     if edge is not None and edge["verdict"]:
         return []  # the caller knows who decided, and when
-    if left[PART] and right[PART] and left[PART] != right[PART]:
+    if are_apart(left[PART], right[PART]):
         return ["Their key attributes differ, so they never match."]
     if left[LISTING] and left[LISTING] == right[LISTING]:
         return []

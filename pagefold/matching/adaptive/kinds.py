@@ -10,12 +10,12 @@ from pagefold.matching.forms.terms import Mark
 #   clash       falls when each value has its own term of one and the same mark
 #   swap        falls when each value has its own term, of any of the marks
 #   extra       falls when either value has its own term
-Reading = Literal["contained", "overlap", "clash", "swap", "extra"]
+Rule = Literal["contained", "overlap", "clash", "swap", "extra"]
 
 
 class Measure(NamedTuple):
     name: str
-    reading: Reading
+    rule: Rule
     # Of the pairs that are one entity, the share that reads at most 0, 1/3, 2/3 and just under 1.
     usual: tuple[float, float, float, float]
     marks: tuple[Mark, ...] = ()

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from pagefold.matching.adaptive.kinds import KINDS, NAME_TYPES, NUMERIC, Kind
 from pagefold.schemas.config import Config
+from pagefold.schemas.errors import PagefoldError
 
+MOST_COLUMNS = 2048
 POSITION = ("latitude", "longitude")
 _GIVEN = re.compile("first|given|fore|fname|^名$")  # in the name of a field that holds first names
 _BRAND = re.compile("brand|manufactur|make|品牌")
@@ -23,6 +25,10 @@ class Layout:
         types = _finer_types({name: spec.type for name, spec in sorted(config.fields.items())})
         # Availability has no kind: it says nothing about which thing a record is.
         self.columns = [Column(name, kind, KINDS[kind]) for name, kind in types.items() if kind in KINDS]
+        if len(self.columns) > MOST_COLUMNS:
+            raise PagefoldError(
+                f"[fields] has {len(self.columns):,} fields. At most {MOST_COLUMNS:,} can be matched on."
+            )
         self.numeric = [at for at, column in enumerate(self.columns) if column.type in NUMERIC]
         self.titles = [at for at, column in enumerate(self.columns) if column.type == "title"]
         self.measures = [

@@ -7,7 +7,7 @@ import numpy as np
 from pagefold.matching.adaptive.corpus import Corpus, NumberPairs, merged_pairs, number_pairs, source_id
 from pagefold.matching.adaptive.explaining import explanation, standing_reasons
 from pagefold.matching.adaptive.grouping.doubts import DOUBTFUL
-from pagefold.matching.adaptive.grouping.regrouping import Change, Region
+from pagefold.matching.adaptive.grouping.regrouping import Edit, Region
 from pagefold.matching.adaptive.layout import Layout
 from pagefold.matching.adaptive.numeric.arrays import Ints, distinct, sigmoid
 from pagefold.matching.adaptive.numeric.kernels import expect_much_work
@@ -26,7 +26,7 @@ from pagefold.schemas.records import Record
 from pagefold.store.workspace import Workspace
 
 _LOOKUP_RESULTS = 10
-_FEW_RECORDS = 40  # are linked in less time than compiled kernels take to load
+_INTERPRETED_RECORDS = 40  # are linked in less time than compiled kernels take to load
 
 
 class AdaptiveLinker:
@@ -48,7 +48,7 @@ class AdaptiveLinker:
         self._upkeep = Upkeep(workspace, corpus, self._graph, self._scorer)
 
     def update(self, revision: Revision) -> Regrouping:
-        if self._upkeep.live + len(revision.added) > _FEW_RECORDS:
+        if self._upkeep.live + len(revision.added) > _INTERPRETED_RECORDS:
             expect_much_work()
         added, stale = _numbers(revision.added), _numbers(revision.removed)
         gone = _numbers([number for number in revision.removed if number not in revision.added])
@@ -63,7 +63,7 @@ class AdaptiveLinker:
         corrected = bool(verdicts) and self._scorer.note_answers(verdicts, self._contexts(list(verdicts)))
         self._upkeep.note(len(added), len(stale), corrected=corrected)
 
-        if self._upkeep.wants_fresh_start(settle=revision.settle):
+        if self._upkeep.choose_fresh_start(settle=revision.settle):
             everyone, scored = self._upkeep.fresh_start()
             stale = np.concatenate((everyone, gone))
         else:
@@ -75,7 +75,7 @@ class AdaptiveLinker:
         if not (len(edges) or len(added) or len(stale)):
             return Regrouping()
         new = _numbers([number for number in revision.added if number not in revision.removed])
-        change = Change(edges, new, added, stale, gone, verdicts)
+        change = Edit(edges, new, added, stale, gone, verdicts)
         region = Region(self._graph, self._corpus.roster, change, self._scorer.model)
         result = region.regroup(self._threshold)
         result.scores = sigmoid(scored["odds"].astype(np.float64)).tolist()

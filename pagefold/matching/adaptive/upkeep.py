@@ -58,7 +58,8 @@ class Upkeep:
             progress.cursor, progress.credit = 0, YOUNG
         self._table.put("progress", progress)
 
-    def wants_fresh_start(self, *, settle: bool) -> bool:
+    def choose_fresh_start(self, *, settle: bool) -> bool:
+        """Whether to link every record afresh now. With `settle`, this also notes the pause."""
         progress = self._progress
         ends_load = settle and 2 * progress.since_pause > progress.live
         if settle:

@@ -7,6 +7,7 @@ from pagefold.matching.adaptive.numeric.arrays import Floats
 _METRES_PER_DEGREE = 111_200
 
 
+@np.errstate(all="ignore")  # absurd amounts overflow, and then count as far apart
 def number_likeness(field_type: str, left: Floats, right: Floats) -> Floats:
     """Of rows of two numbers. NaN where they can't be compared."""
     gap = abs(left - right)

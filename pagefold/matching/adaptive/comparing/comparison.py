@@ -19,7 +19,7 @@ from pagefold.matching.forms.terms import Mark
 
 _INSIDE = 0.8  # the credit for a term that is part of a longer one, or runs across two
 _SHORTEST_INSIDE = 4
-_FEW_TERMS = 10_000  # over all pairs; more take longer to compare than compiled kernels take to load
+_INTERPRETED_TERMS = 10_000  # over all pairs; more take longer to compare than compiled kernels take to load
 _SHARED = 0.5  # the credit from which a term counts as shared
 # The credit for a term that the other record has in another field.
 _ELSEWHERE = by_mark(0.8, CODE=1.0, SERIAL=1.0, CHECKED=1.0, ACRONYM=1.0, PINYIN=1.0)
@@ -70,7 +70,7 @@ class Comparer:
             np.zeros((len(left), len(self._layout.columns))),
             np.empty((len(left), len(self._measures)), np.int64),
         )
-        if len(left) * len(packed.values) > _FEW_TERMS * len(packed.bounds):
+        if len(left) * len(packed.values) > _INTERPRETED_TERMS * len(packed.bounds):
             expect_much_work()
         terms = self._weigher.terms(packed, texts, count)
         nicknames = nickname_table() if self._has_names else np.empty(0, np.int64)

@@ -17,6 +17,7 @@ _FORBIDDEN = -1e9
 _SUPPORT_PER_MEMBER = 3.0  # two groups need this much for each further member of the smaller, or chains form
 _CONFLICT = -1.0  # support below which two groups can't be one entity
 _TOO_CLOSE = 1.0  # log odds; a record whose fits to two conflicting groups are this close joins neither
+_MOST_CHOICES = 256  # a record with more ties is one that many copies hang on, and is not torn between them
 _ROUNDS = 2
 
 # By record. Only the row of a group's root describes the group. Its lists are chained through `next`.
@@ -33,7 +34,7 @@ class Nodes(NamedTuple):
     """By record."""
 
     source: Ints
-    exclusive: Floats  # how surely its source lists each thing once
+    strict: Floats  # how surely its source never lists a thing twice
     part: Ints
     movable: Flags  # False for a record that is here only as a rival
 
@@ -49,7 +50,7 @@ class Links(NamedTuple):
 
 def cluster(labels: Ints, nodes: Nodes, links: Links) -> Ints:
     """Joins the groups that `labels` gives, in which a label is the lowest index in its group."""
-    ones, others, odds, support = _across(labels, nodes.source, nodes.exclusive, *links)
+    ones, others, odds, support = _across(labels, nodes.source, nodes.strict, *links)
     if not len(odds):
         return labels
     return _join_all(*_groups(labels, *nodes), best_first(odds), ones, others, odds, support)
@@ -57,7 +58,7 @@ def cluster(labels: Ints, nodes: Nodes, links: Links) -> Ints:
 
 @kernel
 def _across(
-    labels: Ints, source: Ints, exclusive: Floats, left: Ints, right: Ints, odds: Floats, alike: Flags
+    labels: Ints, source: Ints, strict: Floats, left: Ints, right: Ints, odds: Floats, alike: Flags
 ) -> tuple[Ints, Ints, Floats, Floats]:
     """The links between two groups: their labels, odds and support. None, unless one is a match."""
     ones, others = np.empty(len(odds), np.int64), np.empty(len(odds), np.int64)
@@ -72,14 +73,14 @@ def _across(
             if fit > 0:
                 matches += 1
                 # A match inside a source has paid for that in its odds, and `_repeats` will charge again.
-                support[count] += _MOST_AGAINST * exclusive[one] * (source[one] == source[other])
+                support[count] += _MOST_AGAINST * strict[one] * (source[one] == source[other])
             count += 1
     count = count if matches else 0
     return ones[:count], others[:count], fits[:count], support[:count]
 
 
 @kernel
-def _groups(labels: Ints, source: Ints, exclusive: Floats, part: Ints, movable: Flags) -> tuple[Rows, Rows]:
+def _groups(labels: Ints, source: Ints, strict: Floats, part: Ints, movable: Flags) -> tuple[Rows, Rows]:
     groups, tallies = np.zeros(len(labels), _GROUP), np.empty(len(labels), _TALLY)
     for at in range(len(labels)):
         groups[at]["parent"], groups[at]["first_tie"], groups[at]["first_tally"] = labels[at], NONE, NONE
@@ -88,9 +89,9 @@ def _groups(labels: Ints, source: Ints, exclusive: Floats, part: Ints, movable: 
         group["part"] = part[at] or group["part"]
         if not movable[at]:
             group["is_fixed"] = 1
-        if exclusive[at]:
+        if strict[at]:
             tally = tallies[at]
-            tally["source"], tally["count"], tally["cost"] = source[at], 1, _MOST_AGAINST * exclusive[at]
+            tally["source"], tally["count"], tally["cost"] = source[at], 1, _MOST_AGAINST * strict[at]
             _add_tally(group, tallies, at)
     return groups, tallies
 
@@ -246,7 +247,9 @@ def _repeats(one: Row, other: Row, tallies: Rows) -> float:
 @step
 def _is_torn(groups: Rows, ties: Rows, tallies: Rows, label: int, chosen: int, best: float) -> bool:
     """Whether the smaller group fits about as well with one that conflicts with the chosen one."""
-    tie = groups[label]["first_tie"] if groups[label]["size"] <= groups[chosen]["size"] else NONE
+    if groups[label]["size"] > groups[chosen]["size"] or groups[label]["ties"] > _MOST_CHOICES:
+        return False
+    tie = groups[label]["first_tie"]
     while tie != NONE:
         third, fit = ties[tie]["to"], ties[tie]["best"]
         if third != NONE and third != chosen and fit > max(0.0, best - _TOO_CLOSE):

@@ -16,6 +16,7 @@ from pagefold.matching.adaptive.numeric.arrays import (
     distinct,
     indexed,
     ranks,
+    serials,
     without,
 )
 from pagefold.matching.adaptive.numeric.kernels import kernel
@@ -40,7 +41,7 @@ _CERTAIN_RIVAL = 20.0  # what a shared listing or a verdict counts as, in other 
 _MOST_WEAK_EDGES = 24  # of one record
 
 
-class Change(NamedTuple):
+class Edit(NamedTuple):
     scored: Edges  # new pairs, and new odds for stored ones
     new: Ints  # records that are in no group yet
     added: Ints  # those, and updated ones
@@ -52,7 +53,7 @@ class Change(NamedTuple):
 class Region:
     """The groups that a change can reach. Its records, and their outside neighbours, go by index."""
 
-    def __init__(self, graph: Graph, roster: Roster, change: Change, model: Model) -> None:
+    def __init__(self, graph: Graph, roster: Roster, change: Edit, model: Model) -> None:
         self._graph, self._roster, self._change, self._model = graph, roster, change, model
         self.result = Regrouping()
         edges = joined(change.scored, self._load(), new_edges(change.new, change.new))
@@ -71,13 +72,17 @@ class Region:
         sources = rows[:, SOURCE].copy()
         certain = _certainties(edges, left, right, rows)
         context: Floats = np.zeros(len(edges))
+        strict = np.zeros(len(rows))
         if self._model.has_exclusive_sources:
             rivals = np.where(certain, np.sign(certain) * _CERTAIN_RIVAL, edges["odds"])
             context = context_of(self._model, Pairs(left, right, sources), rivals)
+            # A source with one record here can't repeat, and tallying thousands of those would be slow.
+            which = serials(sources)[1]
+            strict = self._model.strict(sources) * (np.bincount(which)[which] > 1)
         odds, news, undecided = _settle_odds(
             edges, left, right, rows, self._inside, self._shaken, certain, context, threshold
         )
-        nodes = Nodes(sources, self._model.strict(sources), rows[:, PART].copy(), self._inside)
+        nodes = Nodes(sources, strict, rows[:, PART].copy(), self._inside)
         old = np.where(
             self._inside | self._shaken, self._numbers.searchsorted(rows[:, GROUP]), np.arange(len(rows))
         )

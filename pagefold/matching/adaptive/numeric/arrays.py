@@ -153,3 +153,9 @@ def row_sums(table: Floats) -> Floats:
 def sigmoid(odds: Floats) -> Floats:
     chances: Floats = 0.5 + 0.5 * np.tanh(0.5 * odds)
     return chances
+
+
+@step
+def softened(odds: Any) -> Any:
+    """Of one number or many. As `np.logaddexp(0, odds)`, which is several times slower."""
+    return np.maximum(odds, 0.0) + np.log1p(np.exp(-np.abs(odds)))

@@ -8,6 +8,7 @@ Their integers must not overflow, which the compiled code would allow and numpy 
 from collections.abc import Callable
 from functools import cache, wraps
 from pathlib import Path
+from pickle import UnpicklingError
 from threading import Lock
 from time import thread_time
 from typing import Any, TypeVar, cast
@@ -29,13 +30,13 @@ class _Compiler:
 
     def run(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
         if self.patience <= 0:
-            return self._compile(function)(*arguments)
+            return self._compile(function, arguments)(*arguments)
         start = thread_time()
         result = function(*arguments)
         self.patience -= thread_time() - start
         return result
 
-    def _compile(self, function: Callable[..., Any]) -> Callable[..., Any]:
+    def _compile(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Callable[..., Any]:
         import numba
         from numba.extending import register_jitable
 
@@ -45,9 +46,16 @@ class _Compiler:
             # numba files its results by this name, and would miss a change to another file's constants.
             function.__qualname__ = f"{function.__name__}_{_source_digest()}"
             try:
-                self.compiled[function] = numba.njit(function, cache=True, **_OPTIONS)
-            except RuntimeError:  # there is no folder that it may write to
-                self.compiled[function] = numba.njit(function, **_OPTIONS)
+                compiled = numba.njit(function, cache=True, **_OPTIONS)
+                compiled.compile(tuple(map(numba.typeof, arguments)))
+            except (
+                RuntimeError,
+                OSError,
+                EOFError,
+                UnpicklingError,
+            ):  # the cache is read-only, full or damaged
+                compiled = numba.njit(function, **_OPTIONS)
+            self.compiled[function] = compiled
         return self.compiled[function]
 
 

@@ -8,6 +8,7 @@ from itertools import chain
 from msgspec import Struct
 from xxhash import xxh3_64_intdigest as _hash
 
+from pagefold.matching.adaptive.layout import MOST_COLUMNS
 from pagefold.matching.adaptive.numeric.arrays import NONE, Ints, distinct
 from pagefold.matching.adaptive.profiling import keys
 from pagefold.matching.adaptive.tables.postings import KEY_BITS
@@ -17,10 +18,10 @@ from pagefold.schemas.records import Price, Scalar, Value
 
 # A packed term is its hash, the length of its spelling, its column and its mark.
 HASH_SHIFT = 24
-LENGTH_SHIFT = 16
 COLUMN_SHIFT = 5
+LENGTH_SHIFT = COLUMN_SHIFT + (MOST_COLUMNS - 1).bit_length()
 LENGTH_MASK = (1 << HASH_SHIFT - LENGTH_SHIFT) - 1
-COLUMN_MASK = (1 << LENGTH_SHIFT - COLUMN_SHIFT) - 1
+COLUMN_MASK = MOST_COLUMNS - 1
 MARK_MASK = (1 << COLUMN_SHIFT) - 1
 HASH_BITS = 32
 MOST_REPEATS = 12  # values of one field

@@ -16,6 +16,7 @@ from pagefold.matching.adaptive.numeric.arrays import (
     counting_order,
     serials,
     sigmoid,
+    softened,
 )
 from pagefold.matching.adaptive.numeric.kernels import kernel
 from pagefold.matching.adaptive.scoring.model import Model
@@ -111,15 +112,9 @@ def context_of(model: Model, pairs: Pairs, odds: Floats, rivals: Rivalry | None 
     lead = np.clip(both - np.maximum(rivals.rival, p.floor), 0, _CLEAR_LEAD)
     shift = (
         (p.margin + p.margin_by_coverage * model.beliefs.coverage) * lead
-        - p.rival * _softened(rivals.free_rival)
-        - p.beaten * _softened(rivals.free_rival - both)
+        - p.rival * softened(rivals.free_rival)
+        - p.beaten * softened(rivals.free_rival - both)
     )
     shift *= model.exclusive(pairs.sources)[rivals.other] * (1 - rivals.twin(odds))
     total: Floats = shift[: len(odds)] + shift[len(odds) :]
     return total
-
-
-def _softened(odds: Floats) -> Floats:
-    """As `np.logaddexp(0, odds)`, which is several times slower."""
-    softened: Floats = np.maximum(odds, 0) + np.log1p(np.exp(-abs(odds)))
-    return softened

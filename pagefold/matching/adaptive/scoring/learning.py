@@ -60,7 +60,7 @@ class Learner:
         self._costs = weights[:, None] * self._surprise + np.outer(slopes, np.linspace(1, 0, TOP + 1))
         self._costs[self._surprise == 0] = 0  # a level that surprises nobody is as good as full agreement
         # Agreeing on a model or a house number is worth more than not stating one.
-        self._rewards = slopes * [measure.reading == "clash" for measure in measures]
+        self._rewards = slopes * [measure.rule == "clash" for measure in measures]
         self._cautions = _factors(parameters.cautions, names)
         self._pliancy = _PLIANCY * _factors(parameters.trusts, types)
         strengths = _factors(parameters.strengths, [column.type for column in layout.columns])

@@ -10,7 +10,7 @@ from pagefold.matching.adaptive.comparing.comparison import Comparison
 from pagefold.matching.adaptive.comparing.measuring import ABSENT
 from pagefold.matching.adaptive.comparing.weighing import UNSEEN_RECORDS
 from pagefold.matching.adaptive.layout import Layout
-from pagefold.matching.adaptive.numeric.arrays import Flags, Floats, Ints, row_sums, serials
+from pagefold.matching.adaptive.numeric.arrays import Flags, Floats, Ints, row_sums, serials, softened
 from pagefold.matching.adaptive.numeric.kernels import kernel, step
 from pagefold.matching.adaptive.scoring.parameters import Parameters
 
@@ -22,6 +22,9 @@ class Habit(NamedTuple):
     baseline: float  # the log odds that a pair inside it starts from
     exclusive: float  # 1 if it lists each thing once, 0 if it often repeats one
     strict: float  # 1 if it all but never does, so that a common partner can't join two of its records
+
+
+_PARTNERS, _BASELINE, _EXCLUSIVE, _STRICT = range(len(Habit._fields))
 
 
 class Beliefs(Struct):
@@ -86,8 +89,8 @@ class Model:
         self._topic_of = np.array([sorted(set(topics)).index(topic) for topic in topics], np.int64)
         self._row_of = {source: row for row, source in enumerate(beliefs.habits)}
         self._habits = np.array([*beliefs.habits.values(), beliefs.usual_habit])
-        self._habits[:, 1] += correction.shifts[1]
-        self.has_exclusive_sources = bool(self._habits[:, 2].any())
+        self._habits[:, _BASELINE] += correction.shifts[1]
+        self.has_exclusive_sources = bool(self._habits[:, _EXCLUSIVE].any())
 
     def score(self, comparison: Comparison, left_source: Ints, right_source: Ints, count: int) -> Scores:
         """`count` is how many records there are for a record to be mistaken for."""
@@ -114,10 +117,10 @@ class Model:
         return Scores(baseline, agreement, penalty, surplus, handicap)
 
     def exclusive(self, sources: Ints) -> Floats:
-        return self._habit(sources)[:, 2]
+        return self._habit(sources)[:, _EXCLUSIVE]
 
     def strict(self, sources: Ints) -> Floats:
-        return self._habit(sources)[:, 3].copy()
+        return self._habit(sources)[:, _STRICT]
 
     def _habit(self, sources: Ints) -> Floats:
         known, which = serials(np.ascontiguousarray(sources))
@@ -185,7 +188,11 @@ def _baselines(
     for pair in range(len(spare)):
         partners, baseline, exclusive = across[0], across[1], 0.0
         if inside[pair]:
-            partners, baseline, exclusive = habits[pair, 0], habits[pair, 1], habits[pair, 2]
+            partners, baseline, exclusive = (
+                habits[pair, _PARTNERS],
+                habits[pair, _BASELINE],
+                habits[pair, _EXCLUSIVE],
+            )
         # A source that seldom repeats itself has done so all the same when two records differ in nothing.
         baseline += rules.same_source * exclusive * agrees[pair]
         surplus[pair] = spare[pair] + math.log(partners)
@@ -199,5 +206,4 @@ def _baselines(
 def _cost(spare: float, partners: float, rules: _Rules) -> float:
     """The log odds that it takes to single out a partner, and more where the information falls short."""
     lacking = rules.enough - spare - math.log(partners)
-    softened = max(lacking, 0.0) + math.log1p(math.exp(-abs(lacking)))
-    return rules.gain * (rules.strangers - math.log(partners)) + rules.too_little * softened
+    return rules.gain * (rules.strangers - math.log(partners)) + rules.too_little * float(softened(lacking))

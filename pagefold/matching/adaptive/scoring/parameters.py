@@ -20,7 +20,7 @@ class Parameters(Struct, forbid_unknown_fields=True):
     knee: float = 1.5  # nats beyond uniqueness at which one topic's evidence has halved its slope
     echo: float = 0.5  # how far the measures of one field repeat each other
     # Base rates
-    by_coverage: float = 0.5  # the weight of how few records lack one, where each has at most one a source
+    by_coverage: float = 0.5  # raises the odds across sources as fewer records lack a partner there
     same_source: float = 5.0  # taken off a pair inside a source that does not repeat itself
     # Context
     rival: float = 0.5  # the weight of a rival's own odds

@@ -14,7 +14,7 @@ from pagefold.matching.adaptive.scoring.context import Pairs
 from pagefold.matching.adaptive.scoring.learning import Learner, Sample
 from pagefold.matching.adaptive.scoring.model import Beliefs, Correction, Model, Scores
 from pagefold.matching.adaptive.scoring.parameters import Parameters
-from pagefold.matching.adaptive.tables.edges import Edges, as_stored, ends, new_edges
+from pagefold.matching.adaptive.tables.edges import Edges, ends, new_edges, rounded_odds
 from pagefold.matching.adaptive.tables.roster import LISTING, SOURCE
 from pagefold.matching.linker import Pair
 from pagefold.store.workspace import TEXT, Workspace, packed
@@ -77,7 +77,7 @@ class Scorer:
         if len(edges):
             scores = self.scores(pairs, comparison or self._corpus.compare(pairs))
             odds = scores.odds()
-            edges["odds"] = as_stored(np.clip(odds, -_MOST_ODDS, _MOST_ODDS))
+            edges["odds"] = rounded_odds(np.clip(odds, -_MOST_ODDS, _MOST_ODDS))
             losses = np.minimum(scores.penalty, 0)
             # Two ids or birthdays conflict no less for being in one source, where any match is unlikely.
             excused = scores.handicap * (losses @ self._identifying < -_ALIKE)

@@ -51,7 +51,7 @@ def pairs_of(edges: Edges) -> list[tuple[int, int]]:
     return list(zip(edges["low"].tolist(), edges["high"].tolist(), strict=True))
 
 
-def as_stored(odds: Floats) -> Floats:
+def rounded_odds(odds: Floats) -> Floats:
     rounded: Floats = np.rint(odds / _ODDS_STEP) * _ODDS_STEP
     return rounded
 

@@ -9,8 +9,8 @@ from pagefold.matching.adaptive.numeric.kernels import kernel, step
 from pagefold.matching.adaptive.numeric.ragged import Ragged
 from pagefold.store.workspace import BYTES, NUMBER, Workspace
 
-WORD = 8  # bytes; each page is a whole number of these
-_MOST_BYTES = 384 << 20
+WORD_BYTES = 8  # each page is a whole number of these
+_MOST_BYTES = 512 << 20  # of the array, unless one batch needs more
 _MOST_PAGES = 1 << 20
 _FIRST_BYTES = 32 << 20  # takes no memory until it is used
 _ID, _START, _LENGTH = range(3)  # of a directory's row. Its id is one more than the page's, and 0 if free.
@@ -62,9 +62,12 @@ class PagePool:
         ids, starts, lengths = rows[rows[:, _START].argsort()].T.copy()
         bounds = _close_gaps(self._bytes, starts, lengths)
         self._end = int(bounds[-1])
-        self._is_full = self._end + size > _MOST_BYTES or self._pages + pages > _MOST_PAGES
-        if 3 * (self._end + size) > 2 * len(self._bytes):
-            larger = np.empty(2 * (self._end + size), np.uint8)
+        needed = self._end + size
+        self._is_full = 3 * needed > 2 * _MOST_BYTES or self._pages + pages > _MOST_PAGES
+        # With too little to spare, the gaps would have to be closed again at once.
+        wanted = max(needed, min(2 * needed, _MOST_BYTES))
+        if 3 * needed > 2 * len(self._bytes) and wanted > len(self._bytes):
+            larger = np.empty(wanted, np.uint8)
             larger[: self._end] = self._bytes[: self._end]
             self._bytes = larger
         self._directory = np.zeros((table_size(2 * (self._pages + pages)), 3), np.int64)

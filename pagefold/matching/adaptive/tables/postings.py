@@ -13,7 +13,7 @@ import numpy as np
 from pagefold.matching.adaptive.numeric.arrays import Ints
 from pagefold.matching.adaptive.numeric.kernels import kernel, step
 from pagefold.matching.adaptive.numeric.ragged import Ragged
-from pagefold.matching.adaptive.tables.pool import WORD, PagePool
+from pagefold.matching.adaptive.tables.pool import WORD_BYTES, PagePool
 from pagefold.store.workspace import TEXT, Workspace, packed
 
 KEY_BITS = 29
@@ -109,7 +109,7 @@ def _stretches(entries: Ints, starts: Ints, lengths: Ints, keys: Ints, levels: i
         key = keys[index]
         for level in range(levels):
             at, spare_bits = index * levels + level, KEY_BITS - _LEVEL_BITS * level
-            start, size = starts[at] // WORD, lengths[at] // WORD
+            start, size = starts[at] // WORD_BYTES, lengths[at] // WORD_BYTES
             # Keys are spread evenly, so this is near. A binary search would miss the cache more often.
             place = start + ((key & (1 << spare_bits) - 1) * size >> spare_bits)
             while place > start and entries[place - 1] >> _KEY_SHIFT >= key:

@@ -5,7 +5,7 @@ import numpy as np
 from pagefold.matching import partition
 from pagefold.matching.adaptive.numeric.arrays import Flags, Ints, serials, spans
 from pagefold.matching.adaptive.numeric.kernels import kernel, step
-from pagefold.matching.adaptive.tables.pool import WORD, PagePool
+from pagefold.matching.adaptive.tables.pool import WORD_BYTES, PagePool
 from pagefold.store.workspace import BYTES, TEXT, Workspace
 
 # The columns. All are 0 for a record that is gone; SOURCE never is for a live one.
@@ -72,7 +72,9 @@ def _rows(pool: Ints, page_starts: Ints, page_lengths: Ints, numbers: Ints) -> I
     for at in range(len(numbers)):
         if page_lengths[at]:
             for column in range(_WIDTH):
-                rows[at, column] = pool[page_starts[at] // WORD + numbers[at] % _PAGE_ROWS * _WIDTH + column]
+                rows[at, column] = pool[
+                    page_starts[at] // WORD_BYTES + numbers[at] % _PAGE_ROWS * _WIDTH + column
+                ]
     return rows
 
 
@@ -83,8 +85,8 @@ def _rewritten(
     """The pages with these rows in them, and whether each has a live record."""
     pages, live = np.zeros((len(starts), _PAGE_ROWS * _WIDTH), np.int64), np.zeros(len(starts), np.bool_)
     for page in range(len(starts)):
-        for at in range(lengths[page] // WORD):
-            pages[page, at] = pool[starts[page] // WORD + at]
+        for at in range(lengths[page] // WORD_BYTES):
+            pages[page, at] = pool[starts[page] // WORD_BYTES + at]
     for at in range(len(numbers)):
         for column in range(_WIDTH):
             pages[which[at], numbers[at] % _PAGE_ROWS * _WIDTH + column] = rows[at, column]

@@ -11,7 +11,7 @@ import numpy as np
 from pagefold.matching.adaptive.numeric.arrays import NONE, Bytes, Ints, serials
 from pagefold.matching.adaptive.numeric.kernels import kernel, step
 from pagefold.matching.adaptive.numeric.ragged import Ragged, copy_bytes
-from pagefold.matching.adaptive.tables.pool import WORD, PagePool
+from pagefold.matching.adaptive.tables.pool import WORD_BYTES, PagePool
 from pagefold.store.workspace import Workspace
 
 _PAGE_BITS = 4
@@ -38,8 +38,8 @@ class Shelves:
         replaced[which, numbers & _PAGE_RECORDS - 1] = np.arange(len(numbers))
         new = Ragged.of(list(chain.from_iterable(records.values())))
         pool, starts, lengths = self._pages.locate(ids)
-        size = int(lengths.sum()) + len(new.values) + len(ids) * (_header_bytes(self._parts) + WORD)
-        pages = np.zeros(size // WORD + 1, np.int64)
+        size = int(lengths.sum()) + len(new.values) + len(ids) * (_header_bytes(self._parts) + WORD_BYTES)
+        pages = np.zeros(size // WORD_BYTES + 1, np.int64)
         old = pool, pool.view(np.int32), starts, lengths
         bounds = _rewrite(pages.view(np.uint8), pages.view(np.int32), *old, *new, replaced, self._parts)
         packed = Ragged(pages.view(np.uint8), bounds).packed()
@@ -83,7 +83,7 @@ def _rewrite(
                     pool[starts[page] + old_header[run] : starts[page] + old_header[run + 1]], end
                 )
             header[run + 1] = size
-        bounds[page + 1] = bounds[page] + (size + -size % WORD if size > header_bytes else 0)
+        bounds[page + 1] = bounds[page] + (size + -size % WORD_BYTES if size > header_bytes else 0)
     return bounds
 
 
