@@ -72,7 +72,7 @@ class Region:
         sources = rows[:, SOURCE].copy()
         certain = _certainties(edges, left, right, rows)
         context: Floats = np.zeros(len(edges))
-        strict = np.zeros(len(rows))
+        strict: Floats = np.zeros(len(rows))
         if self._model.has_exclusive_sources:
             rivals = np.where(certain, np.sign(certain) * _CERTAIN_RIVAL, edges["odds"])
             context = context_of(self._model, Pairs(left, right, sources), rivals)
