@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 from functools import lru_cache
 from itertools import compress
-from typing import NamedTuple
 
 import numpy as np
 
 from pagefold.matching.adaptive.candidates import FULL_KEY, CandidateIndex, Canopies, Reach
 from pagefold.matching.adaptive.comparing.comparison import Comparer, Comparison
 from pagefold.matching.adaptive.layout import Layout
-from pagefold.matching.adaptive.numeric.arrays import NONE, Flags, Ints, distinct, indexed, ranks, serials
+from pagefold.matching.adaptive.numeric.arrays import NONE, Flags, Ints, ranks, serials
 from pagefold.matching.adaptive.numeric.kernels import kernel
+from pagefold.matching.adaptive.numeric.pairs import NumberPairs, merged_pairs, number_pairs
 from pagefold.matching.adaptive.numeric.ragged import Ragged
 from pagefold.matching.adaptive.profiling.profiles import Profiler
 from pagefold.matching.adaptive.profiling.readings import HASH_SHIFT, digest, identifying_keys
@@ -39,26 +39,6 @@ _PARTS = _TERMS, _TEXT, _NUMBERS, _KEYS, _STANDING = range(5)
 _COMPARED = _TERMS, _TEXT, _NUMBERS
 _ABSENT, _FILED, _COPY = range(3)
 _STANDINGS = {False: bytes([_FILED]), True: bytes([_COPY])}
-
-
-class NumberPairs(NamedTuple):
-    """Each pair once, in order."""
-
-    low: Ints
-    high: Ints
-
-
-def number_pairs(one: Ints, other: Ints) -> NumberPairs:
-    numbers, places = indexed(np.concatenate((np.minimum(one, other), np.maximum(one, other))))
-    low, high = np.divmod(distinct(places[: len(one)] * len(numbers) + places[len(one) :]), len(numbers))
-    return NumberPairs(numbers[low], numbers[high])
-
-
-def merged_pairs(parts: list[NumberPairs]) -> NumberPairs:
-    if len(parts) == 1:
-        return parts[0]
-    none = np.empty(0, np.int64)
-    return number_pairs(*map(np.concatenate, zip((none, none), *parts, strict=True)))
 
 
 @lru_cache(10_000)

@@ -4,13 +4,14 @@ from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
-from pagefold.matching.adaptive.corpus import Corpus, NumberPairs, merged_pairs, number_pairs, source_id
+from pagefold.matching.adaptive.corpus import Corpus, source_id
 from pagefold.matching.adaptive.explaining import explanation, standing_reasons
 from pagefold.matching.adaptive.grouping.doubts import DOUBTFUL
 from pagefold.matching.adaptive.grouping.regrouping import Edit, Region
 from pagefold.matching.adaptive.layout import Layout
 from pagefold.matching.adaptive.numeric.arrays import Ints, distinct, sigmoid
 from pagefold.matching.adaptive.numeric.kernels import expect_much_work
+from pagefold.matching.adaptive.numeric.pairs import NumberPairs, merged_pairs, number_pairs
 from pagefold.matching.adaptive.scoring.context import Pairs, context_of
 from pagefold.matching.adaptive.scoring.parameters import Parameters, fitted_parameters
 from pagefold.matching.adaptive.scoring.scorer import Scorer
@@ -75,8 +76,8 @@ class AdaptiveLinker:
         if not (len(edges) or len(added) or len(stale)):
             return Regrouping()
         new = _numbers([number for number in revision.added if number not in revision.removed])
-        change = Edit(edges, new, added, stale, gone, verdicts)
-        region = Region(self._graph, self._corpus.roster, change, self._scorer.model)
+        edit = Edit(edges, new, added, stale, gone, verdicts)
+        region = Region(self._graph, self._corpus.roster, edit, self._scorer.model)
         result = region.regroup(self._threshold)
         result.scores = sigmoid(scored["odds"].astype(np.float64)).tolist()
         return result

@@ -9,8 +9,9 @@ import numpy as np
 from msgspec import Struct
 
 from pagefold.matching.adaptive.comparing.comparison import Comparison
-from pagefold.matching.adaptive.corpus import Corpus, NumberPairs, merged_pairs, number_pairs
+from pagefold.matching.adaptive.corpus import Corpus
 from pagefold.matching.adaptive.numeric.arrays import Ints, components
+from pagefold.matching.adaptive.numeric.pairs import NumberPairs, merged_pairs, number_pairs
 from pagefold.matching.adaptive.scoring.scorer import Scorer
 from pagefold.matching.adaptive.tables.edges import Edges, joined
 from pagefold.matching.adaptive.tables.graph import Graph

@@ -51,19 +51,19 @@ class Edit(NamedTuple):
 
 
 class Region:
-    """The groups that a change can reach. Its records, and their outside neighbours, go by index."""
+    """The groups that an edit can reach. Its records, and their outside neighbours, go by index."""
 
-    def __init__(self, graph: Graph, roster: Roster, change: Edit, model: Model) -> None:
-        self._graph, self._roster, self._change, self._model = graph, roster, change, model
+    def __init__(self, graph: Graph, roster: Roster, edit: Edit, model: Model) -> None:
+        self._graph, self._roster, self._edit, self._model = graph, roster, edit, model
         self.result = Regrouping()
-        edges = joined(change.scored, self._load(), new_edges(change.new, change.new))
+        edges = joined(edit.scored, self._load(), new_edges(edit.new, edit.new))
         self._numbers, places = indexed(ends(edges))
         left, right = places[: len(edges)], places[len(edges) :]
         self._rows = roster.rows(self._numbers)
         self._inside = np.zeros(len(self._numbers), np.bool_)
         self._inside[left[left == right]] = True
-        self._inside[self._numbers.searchsorted(change.gone)] = False
-        self._shaken = self._flags(change.stale)  # records whose groups must be built anew
+        self._inside[self._numbers.searchsorted(edit.gone)] = False
+        self._shaken = self._flags(edit.stale)  # records whose groups must be built anew
         self._merge(edges, left, right)
 
     def regroup(self, threshold: float) -> Regrouping:
@@ -93,13 +93,13 @@ class Region:
         return self.result
 
     def _load(self) -> Edges:
-        change, graph = self._change, self._graph
-        touched = [ends(change.scored), change.stale]
-        if len(change.stale):
-            touched.append(ends(graph.edges_of(change.stale)))
-        self._groups = without(graph.groups_of(np.concatenate(touched)), change.new)
+        edit, graph = self._edit, self._graph
+        touched = [ends(edit.scored), edit.stale]
+        if len(edit.stale):
+            touched.append(ends(graph.edges_of(edit.stale)))
+        self._groups = without(graph.groups_of(np.concatenate(touched)), edit.new)
         stored = graph.read(self._groups)
-        if not (self._model.has_exclusive_sources or len(change.stale) or change.verdicts):
+        if not (self._model.has_exclusive_sources or len(edit.stale) or edit.verdicts):
             return stored
         # One ring further: a group that one of these might now join, or no longer keep away.
         viable = stored.compress((stored["odds"] > _VIABLE) | stored["linked"])
@@ -114,23 +114,21 @@ class Region:
 
     def _merge(self, edges: Edges, left: Ints, right: Ints) -> None:
         """Keeps one edge for each pair, in order, and brings the verdicts up to date."""
-        change, size = self._change, len(self._numbers)
+        edit, size = self._edit, len(self._numbers)
         order = counting_order(right, size)[0]
         order = order[counting_order(left[order], size)[0]]
         merged, newest = _one_for_each_pair(edges, order)
-        left, right, renewed = left[newest], right[newest], newest < len(change.scored)
-        if change.verdicts:
-            judged = self._numbers.searchsorted(np.array(list(change.verdicts), np.int64))
+        left, right, renewed = left[newest], right[newest], newest < len(edit.scored)
+        if edit.verdicts:
+            judged = self._numbers.searchsorted(np.array(list(edit.verdicts), np.int64))
             at = (left * size + right).searchsorted(judged[:, 0] * size + judged[:, 1])
-            merged["verdict"][at] = [{True: 1, False: -1, None: 0}[said] for said in change.verdicts.values()]
+            merged["verdict"][at] = [{True: 1, False: -1, None: 0}[said] for said in edit.verdicts.values()]
             self._shaken[judged] = True
-        if len(change.stale):
+        if len(edit.stale):
             kept = (
-                renewed
-                | ~touching(merged, change.stale)
-                | (_certainties(merged, left, right, self._rows) != 0)
+                renewed | ~touching(merged, edit.stale) | (_certainties(merged, left, right, self._rows) != 0)
             )
-            kept &= ~touching(merged, change.gone)
+            kept &= ~touching(merged, edit.gone)
             self.result.doubts = dict.fromkeys(pairs_of(merged.compress(~kept & merged["doubted"])))
             merged, left, right, renewed = merged.compress(kept), left[kept], right[kept], renewed[kept]
         self._edges, self._left, self._right, self._renewed = merged, left, right, renewed
@@ -147,7 +145,7 @@ class Region:
         return surplus
 
     def _write(self, old: Ints, labels: Ints, kept: Flags) -> None:
-        numbers, inside, change = self._numbers, self._inside, self._change
+        numbers, inside, edit = self._numbers, self._inside, self._edit
         groups, members = numbers[labels], inside.nonzero()[0]
         # In the order of the pairs, so that a row in which nothing changed comes out the same.
         which, homes = _homes(members, self._left, self._right, labels, inside, kept)
@@ -158,11 +156,9 @@ class Region:
         if len(moved):
             self._rows[moved, GROUP] = groups[moved]
             self._roster.write(numbers[moved], self._rows[moved])
-        if len(change.gone):
-            self._roster.erase(change.gone)
-        stirred = np.concatenate(
-            (moved, numbers.searchsorted(change.added), numbers.searchsorted(change.gone))
-        )
+        if len(edit.gone):
+            self._roster.erase(edit.gone)
+        stirred = np.concatenate((moved, numbers.searchsorted(edit.added), numbers.searchsorted(edit.gone)))
         reported = _reached(stirred, old, labels, inside)
         order, bounds = counting_order(labels[reported], len(labels))
         listed = numbers[reported[order]].tolist()

@@ -6,9 +6,10 @@ import numpy as np
 from msgspec import Struct
 
 from pagefold.matching.adaptive.comparing.comparison import Comparison
-from pagefold.matching.adaptive.corpus import Corpus, NumberPairs
+from pagefold.matching.adaptive.corpus import Corpus
 from pagefold.matching.adaptive.layout import Layout
 from pagefold.matching.adaptive.numeric.arrays import Ints, among, indexed, row_sums
+from pagefold.matching.adaptive.numeric.pairs import NumberPairs
 from pagefold.matching.adaptive.scoring.answers import answer_weights, correction_for
 from pagefold.matching.adaptive.scoring.context import Pairs
 from pagefold.matching.adaptive.scoring.learning import Learner, Sample
