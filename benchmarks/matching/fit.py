@@ -39,10 +39,10 @@ CASE_WEIGHT = 0.03
 SET_WEIGHT = 1.5
 VARIANT_WEIGHT = 0.3
 CASE_MARGIN = 1.0  # log odds by which a case should be right
-MISS_COST = 1.3  # against a false match: F1 is best served a little below even odds
+MISS_COST = 1.7  # against a false match: F1 is best served below even odds
 WRONG_LABELS = 0.08  # bounds the loss of one pair, so that wrong labels do not steer
 HOPELESS = -12.0  # log odds under the defaults, below which a false pair is left out
-ROUNDS = 4
+ROUNDS = 5
 STEPS = 6  # in each round
 STRIDE = 1.3  # the bounded loss is flatter than its Gauss-Newton matrix says
 NUDGE = 0.05  # of a parameter's spread
@@ -206,6 +206,14 @@ def descend(chosen: list[Exercise], vector: Floats) -> Floats:
     return vector
 
 
+def fit(chosen: list[Exercise]) -> Floats:
+    vector = CENTRE
+    for _ in range(ROUNDS):
+        linearise(chosen, vector)
+        vector = descend(chosen, vector)
+    return vector
+
+
 def save(vector: Floats, path: Path) -> None:
     path.write_bytes(msgspec.json.format(msgspec.json.encode(as_parameters(vector))) + b"\n")
 
@@ -215,21 +223,15 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--held-out", type=Path, help="a folder for one more fit without each set")
     args = parser.parse_args()
-    chosen, vector = list(exercises(args.data)), CENTRE
-    for _ in range(ROUNDS):
-        linearise(chosen, vector)
-        vector = descend(chosen, vector)
-    save(vector, SHIPPED)
+    chosen = list(exercises(args.data))
+    save(fit(chosen), SHIPPED)
     if args.held_out:
-        hold_out(chosen, vector, args.held_out)
-
-
-def hold_out(chosen: list[Exercise], vector: Floats, folder: Path) -> None:
-    """Each fit starts from the full one and keeps its linearisation, but lacks a set and its variants."""
-    folder.mkdir(parents=True, exist_ok=True)
-    for family in sorted({one.labelled.family for one in chosen} - {"cases", "generated"}):
-        others = [one for one in chosen if one.labelled.family != family]
-        save(descend(others, vector), folder / f"{family}.json")
+        args.held_out.mkdir(parents=True, exist_ok=True)
+        for family in sorted({one.labelled.family for one in chosen} - {"cases", "generated"}):
+            save(
+                fit([one for one in chosen if one.labelled.family != family]),
+                args.held_out / f"{family}.json",
+            )
 
 
 if __name__ == "__main__":
