@@ -68,7 +68,7 @@ def test_without_fields_it_says_how_to_get_some(pagefold, records):
 
 def test_a_changed_config_waits_for_rescore(pagefold, records, state):
     pagefold("run", records, "--state", state)
-    strict = CONFIG + '[match]\nmethod = "pairwise"\ndelta2 = 0.2\npartition_by = "name"\n'
+    strict = CONFIG + '[match]\nmethod = "pairwise"\ndelta2 = 0.2\n'
     assert "pagefold rescore" in pagefold("run", records, "--state", state, config=strict, exit_code=1).stderr
     assert "a dry run" in pagefold("rescore", "--state", state, "--dry-run").stderr
     pagefold("run", records, "--state", state, exit_code=1)
