@@ -6,12 +6,14 @@ A group goes by its lowest number, and a member is kept as an edge from the reco
 import numpy as np
 
 from pagefold.matching.adaptive.numeric.arrays import Ints, counting_order, distinct, occurrences
+from pagefold.matching.adaptive.numeric.kernels import expect_much_work
 from pagefold.matching.adaptive.numeric.ragged import Ragged
 from pagefold.matching.adaptive.tables.edges import Edges, ends, packed_edges, touching, unpacked_edges
 from pagefold.matching.adaptive.tables.roster import GROUP, Roster
 from pagefold.store.workspace import BYTES, NUMBER, Workspace
 
 _CACHED_GROUPS = 250_000
+_INTERPRETED_WORDS = 50_000  # more take longer to unpack than compiled kernels take to load
 _FIRM_LINKS = 2
 _SMALL_GROUP = 4  # members, up to which each was compared with all the others
 
@@ -27,7 +29,10 @@ class Graph:
     def read(self, groups: Ints) -> Edges:
         """With the members. A pair across two of the groups is there twice."""
         rows = filter(None, self._rows.get_many(groups.tolist()))
-        return unpacked_edges(np.frombuffer(bytearray().join(rows), np.int64))
+        words = np.frombuffer(bytearray().join(rows), np.int64)
+        if len(words) > _INTERPRETED_WORDS:
+            expect_much_work()
+        return unpacked_edges(words)
 
     def edges_of(self, numbers: Ints) -> Edges:
         """The scored pairs that have one of these records in them, some of them twice."""
