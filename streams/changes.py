@@ -6,7 +6,7 @@ import msgspec
 from msgspec.json import encode
 
 from pagefold.entities.sharing import Claim
-from pagefold.matching.partition import partition_of
+from pagefold.matching.partition import part_of
 from pagefold.schemas.records import Change, Decision, Record, RecordKey, Replacement
 from pagefold.stages.match import MatchStage
 from pagefold.stages.outcome import Outcome
@@ -75,8 +75,8 @@ def route(cluster: Cluster, changes: Sequence[Change]) -> list[Message]:
 
 
 def shard_of(record: Record, key_field: str | None, shards: int) -> int | None:
-    value = record.values.get(key_field or "")
-    return None if value is None else partition_of(value) % shards
+    part = part_of(record, key_field)
+    return part % shards if part else None
 
 
 def apply_entries(stage: MatchStage, entries: Sequence[Entry]) -> Outcome:

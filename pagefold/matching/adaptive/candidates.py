@@ -51,10 +51,12 @@ class CandidateIndex:
         A copy is not filed, and keeps only its first key, which finds those others.
         """
         distinct_keys, which = indexed(keys.values)
-        lists = _Lists(*_extend(numbers, which, keys.bounds, *self._postings.find(distinct_keys)))
-        entries, kept, bounds, is_copy = _filed(numbers, *keys, lists.lengths)
+        held = self._postings.find(distinct_keys)
+        holders, starts, lengths, is_filed, is_copy = _extend(numbers, which, keys.bounds, *held)
+        entries, kept, bounds = _filed(numbers, *keys, is_filed, is_copy)
         self._postings.write(entries)
-        return _canopies(lists, keys, np.full(len(numbers), NONE), reach), Ragged(kept, bounds), is_copy
+        canopies = _canopies(_Lists(holders, starts, lengths), keys, np.full(len(numbers), NONE), reach)
+        return canopies, Ragged(kept, bounds), is_copy
 
     def remove(self, numbers: Ints, keys: Ragged) -> None:
         self._postings.write(entries_of(keys.values, numbers.repeat(keys.lengths())), removing=True)
@@ -79,8 +81,11 @@ def _canopies(lists: _Lists, keys: Ragged, stored_as: Ints, reach: Reach) -> Can
 @kernel
 def _extend(
     numbers: Ints, which: Ints, bounds: Ints, held: Ints, held_bounds: Ints
-) -> tuple[Ints, Ints, Ints]:
-    """Adds each record in turn to the lists of its keys, noting how long they were until then."""
+) -> tuple[Ints, Ints, Ints, Flags, Flags]:
+    """Adds each record in turn to the lists of its keys, noting how long they were until then.
+
+    Also returns which keys took their record, and which records are copies.
+    """
     ends = np.zeros(len(held_bounds), np.int64)
     for at in range(len(which)):
         ends[which[at] + 1] += 1
@@ -94,15 +99,16 @@ def _extend(
             lists[firsts[key] + at] = held[held_bounds[key] + at]
 
     starts, lengths = np.empty(len(which), np.int64), np.empty(len(which), np.int64)
+    is_filed, is_copy = np.zeros(len(which), np.bool_), np.zeros(len(numbers), np.bool_)
     for query in range(len(numbers)):
         for at in range(bounds[query], bounds[query + 1]):
             starts[at], lengths[at] = firsts[which[at]], ends[which[at]] - firsts[which[at]]
-        if not _is_copy(lengths[bounds[query] : bounds[query + 1]]):
-            for at in range(bounds[query], bounds[query + 1]):
-                if lengths[at] < FULL_KEY:
-                    lists[ends[which[at]]] = numbers[query]
-                    ends[which[at]] += 1
-    return lists, starts, lengths
+        is_copy[query] = _is_copy(lengths[bounds[query] : bounds[query + 1]])
+        for at in range(bounds[query], bounds[query + 1]):
+            if lengths[at] < FULL_KEY and not is_copy[query]:
+                is_filed[at], lists[ends[which[at]]] = True, numbers[query]
+                ends[which[at]] += 1
+    return lists, starts, lengths, is_filed, is_copy
 
 
 @step
@@ -115,22 +121,23 @@ def _is_copy(lengths: Ints) -> bool:
 
 
 @kernel
-def _filed(numbers: Ints, keys: Ints, bounds: Ints, lengths: Ints) -> tuple[Ints, Ints, Ints, Flags]:
+def _filed(
+    numbers: Ints, keys: Ints, bounds: Ints, is_filed: Flags, is_copy: Flags
+) -> tuple[Ints, Ints, Ints]:
+    """The new entries, and the keys that each record keeps, with their bounds."""
     entries, kept = np.empty(len(keys), np.int64), np.empty(len(keys), np.int32)
-    kept_bounds, is_copy = np.zeros(len(bounds), np.int64), np.zeros(len(numbers), np.bool_)
+    kept_bounds = np.zeros(len(bounds), np.int64)
     filed = count = 0
     for query in range(len(numbers)):
-        is_copy[query] = _is_copy(lengths[bounds[query] : bounds[query + 1]])
         if is_copy[query]:
             kept[count] = keys[bounds[query]]
             count += 1
-        else:
-            for at in range(bounds[query], bounds[query + 1]):
-                if lengths[at] < FULL_KEY:
-                    entries[filed], kept[count] = entries_of(keys[at], numbers[query]), keys[at]
-                    filed, count = filed + 1, count + 1
+        for at in range(bounds[query], bounds[query + 1]):
+            if is_filed[at]:
+                entries[filed], kept[count] = entries_of(keys[at], numbers[query]), keys[at]
+                filed, count = filed + 1, count + 1
         kept_bounds[query + 1] = count
-    return entries[:filed], kept[:count], kept_bounds, is_copy
+    return entries[:filed], kept[:count], kept_bounds
 
 
 @kernel

@@ -34,10 +34,7 @@ _SPLITTERS: dict[str, Callable[[str], list[Term]]] = {
 def terms_of(field_type: str, text: str) -> list[Term]:
     """In the text's order. A placeholder has none."""
     folded = fold(text[:_MOST_CHARACTERS])
-    if len(folded) < _LONGEST_PLACEHOLDER and codes.alphanumeric(folded) in PLACEHOLDERS:
-        return (
-            _SPLITTERS[field_type](folded)
-            if field_type in _PART_NAMES and folded in NAMES_LIKE_PLACEHOLDERS
-            else []
-        )
+    is_placeholder = len(folded) < _LONGEST_PLACEHOLDER and codes.alphanumeric(folded) in PLACEHOLDERS
+    if is_placeholder and not (field_type in _PART_NAMES and folded in NAMES_LIKE_PLACEHOLDERS):
+        return []
     return _SPLITTERS[field_type](folded)

@@ -14,7 +14,7 @@ def recluster(old: Ints, shaken: Flags, nodes: Nodes, links: Links, news: Flags)
     """The groups of `shaken` records are built anew in any case. `news` marks the links that have changed."""
     start = _dissolved(old, shaken)
     labels = cluster(start, nodes, links)
-    disputed, is_worth_redoing = _disputed(start, labels, nodes.movable, news, *links)
+    disputed, is_worth_redoing = _disputed(start, labels, np.bincount(labels), nodes.movable, news, *links)
     return cluster(_dissolved(labels, disputed), nodes, links) if is_worth_redoing else labels
 
 
@@ -33,6 +33,7 @@ def _dissolved(labels: Ints, chosen: Flags) -> Ints:
 def _disputed(
     start: Ints,
     labels: Ints,
+    sizes: Ints,
     movable: Flags,
     news: Flags,
     left: Ints,
@@ -41,9 +42,7 @@ def _disputed(
     alike: Flags,
 ) -> tuple[Flags, bool]:
     """Labels with a new conflict inside or a new match outside, and whether one holds an old group."""
-    sizes, disputed = np.zeros(len(labels), np.int64), np.zeros(len(labels), np.bool_)
-    for label in labels:
-        sizes[label] += 1
+    disputed = np.zeros(len(labels), np.bool_)
     for link in range(len(news)):
         one, other = labels[left[link]], labels[right[link]]
         if one == other:

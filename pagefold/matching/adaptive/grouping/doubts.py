@@ -16,11 +16,11 @@ def revise_doubts(
     edges: Edges, labels: Ints, left: Ints, right: Ints, undecided: Flags, renewed: Flags
 ) -> dict[Pair, float | None]:
     """Marks the `undecided` edges that are doubtful, and returns what that changes in the queue."""
-    at, had_doubts = _in_question(edges, labels, left, right, undecided)
+    sizes = np.bincount(labels)
+    at, had_doubts = _in_question(edges, labels, sizes, left, right, undecided)
     if not (len(at) or had_doubts):
         return {}
     one, other, final = labels[left[at]], labels[right[at]], edges["final"][at].astype(np.float64)
-    sizes = np.bincount(labels)
     doubted = np.zeros(len(edges), np.bool_)
     priority = np.zeros(len(edges))
     if len(at):
@@ -44,11 +44,11 @@ def revise_doubts(
 
 
 @kernel
-def _in_question(edges: Edges, labels: Ints, left: Ints, right: Ints, undecided: Flags) -> tuple[Ints, bool]:
+def _in_question(
+    edges: Edges, labels: Ints, sizes: Ints, left: Ints, right: Ints, undecided: Flags
+) -> tuple[Ints, bool]:
     """The edges that may be doubtful, and whether any was so far."""
-    sizes, found = np.zeros(len(labels), np.int64), np.empty(len(edges), np.int64)
-    for label in labels:
-        sizes[label] += 1
+    found = np.empty(len(edges), np.int64)
     count, had_doubts = 0, False
     for at in range(len(edges)):
         edge, one, other = edges[at], labels[left[at]], labels[right[at]]

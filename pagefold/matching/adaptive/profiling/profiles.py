@@ -1,7 +1,7 @@
 """Reduces records to what finding and comparing them needs."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from itertools import combinations
 from operator import add
 from typing import NamedTuple
@@ -54,19 +54,6 @@ class Profiles(NamedTuple):
     parts: list[int]  # a hash of its key attribute, or 0 if it has none
 
 
-class _Remembered(dict[Given, Reading]):
-    """Quicker than `lru_cache`, which reorders a list on every hit."""
-
-    def __init__(self, read: Callable[[Given], Reading]) -> None:
-        self._read = read
-
-    def __missing__(self, value: Given) -> Reading:
-        if len(self) >= _CACHED_VALUES:
-            self.clear()
-        reading = self[value] = self._read(value)
-        return reading
-
-
 class Profiler:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
@@ -115,7 +102,7 @@ class Profiler:
         field_type = self._layout.columns[at].type
         read = partial(read_numbers if at in self._layout.numeric else read_words, at, field_type)
         is_prose = field_type == "text"  # which is long, and seldom comes twice
-        return read if is_prose else _Remembered(read).__getitem__
+        return read if is_prose else lru_cache(_CACHED_VALUES)(read)
 
 
 def _paired_columns(layout: Layout) -> list[tuple[int, int]]:
